@@ -1,0 +1,26 @@
+/** @type {import('jest').Config} */
+module.exports = {
+  roots: ['apps', 'libs', 'test'],
+  testRegex: '\\.spec\\.ts$',
+  testTimeout: 60_000,
+  moduleNameMapper: {
+    '^#(api|client|domain|event-store|ledger|merkle-log)$': '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2023',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: {
+            legacyDecorator: true,
+            decoratorMetadata: true,
+            useDefineForClassFields: false,
+          },
+        },
+      },
+    ],
+  },
+};

@@ -1,0 +1,169 @@
+import { statSync } from 'node:fs';
+import { StoreChangedError, StoreUnavailableError } from '../errors';
+import {
+  PAGE_BYTES,
+  PAGE_RECORDS,
+  type Append,
+  type AppendOutcome,
+  type Cursor,
+  type EventStore,
+  type Page,
+  type StoredRecord,
+  type StoreOptions,
+} from '../event-store';
+import { GroupCommit } from '../group-commit';
+import { cursorAt, positionOf } from '../sql-cursor';
+import { openDatabase, sqliteErrorCode, type SqliteDatabase } from './open-database';
+import { migrate } from './sqlite-schema';
+
+type Row = [position: number, stream: string, version: number, bytes: Buffer];
+
+const CAUSES: Partial<Record<string, string>> = {
+  SQLITE_FULL: 'the disk is full',
+  SQLITE_BUSY: 'another process holds its lock',
+  SQLITE_READONLY: 'its file is read-only',
+  SQLITE_CANTOPEN: 'its file cannot be opened',
+  SQLITE_CORRUPT: 'its file is damaged',
+  SQLITE_NOTADB: 'its file is not a database',
+};
+
+/** The embedded store: one file in WAL mode, synced at every commit. */
+export class SqliteStore implements EventStore {
+  private readonly database: SqliteDatabase;
+  private readonly inode: number;
+  private readonly ledger: string;
+  private readonly statements: ReturnType<typeof prepare>;
+  private readonly group = new GroupCommit((appends) => this.commit(appends, 'skip'));
+  private readonly listeners: (() => void)[] = [];
+
+  constructor(
+    private readonly path: string,
+    options: StoreOptions,
+  ) {
+    this.ledger = options.ledgerName;
+    try {
+      this.database = openDatabase(path, { timeout: options.timeoutMs });
+      this.database.pragma('journal_mode = WAL');
+      this.database.pragma('synchronous = FULL');
+      // A plain fsync on macOS stops at the drive's cache.
+      this.database.pragma('fullfsync = ON');
+      migrate(this.database);
+      this.statements = prepare(this.database);
+    } catch (error) {
+      throw sqliteErrorCode(error) === undefined ? error : unavailable(error);
+    }
+    this.inode = statSync(path).ino;
+  }
+
+  append(append: Append): Promise<AppendOutcome> {
+    return this.group.add(append);
+  }
+
+  async appendInOrder(appends: readonly Append[]): Promise<AppendOutcome> {
+    const outcomes = await this.commit(appends, 'stop');
+    return outcomes.includes('conflict') ? 'conflict' : 'appended';
+  }
+
+  read(after: Cursor | undefined): Promise<Page> {
+    return this.guarded(() => {
+      // An open handle goes on working after its file is replaced, and would hide that.
+      if (statSync(this.path, { throwIfNoEntry: false })?.ino !== this.inode) {
+        throw new StoreChangedError();
+      }
+      return this.readPage(after);
+    });
+  }
+
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  close(): Promise<void> {
+    return this.guarded(() => void this.database.close());
+  }
+
+  private readPage(after: Cursor | undefined): Page {
+    const start = after === undefined ? 0 : positionOf(after);
+    if (after !== undefined) {
+      const anchor = this.statements.bytesAt.get(start, this.ledger);
+      if (anchor === undefined || cursorAt(start, anchor) !== after) throw new StoreChangedError();
+    }
+    const records: StoredRecord[] = [];
+    let last: Row | undefined;
+    let size = 0;
+    let atEnd = true;
+    for (const row of this.statements.rowsAfter.iterate(start, this.ledger)) {
+      atEnd = records.length < PAGE_RECORDS && size < PAGE_BYTES;
+      if (!atEnd) break;
+      const [, stream, version, bytes] = (last = row);
+      records.push({ stream, version, bytes });
+      size += bytes.length;
+    }
+    return { records, cursor: last ? cursorAt(last[0], last[3]) : after, atEnd };
+  }
+
+  private async commit(
+    appends: readonly Append[],
+    onConflict: 'skip' | 'stop',
+  ): Promise<AppendOutcome[]> {
+    const outcomes: AppendOutcome[] = [];
+    await this.guarded(() => {
+      this.statements.inTransaction.immediate(() => {
+        for (const append of appends) {
+          const outcome = this.insert(append);
+          outcomes.push(outcome);
+          if (outcome === 'conflict' && onConflict === 'stop') return;
+        }
+      });
+    });
+    for (const listener of this.listeners) listener();
+    return outcomes;
+  }
+
+  private insert({ stream, expectedVersion, entries }: Append): AppendOutcome {
+    let version = this.statements.versionOf.get(this.ledger, stream) ?? 0;
+    if (version !== expectedVersion) return 'conflict';
+    for (const bytes of entries) this.statements.insert.run(this.ledger, stream, ++version, bytes);
+    return 'appended';
+  }
+
+  private guarded<T>(work: () => T): Promise<T> {
+    try {
+      return Promise.resolve(work());
+    } catch (error) {
+      return Promise.reject(error instanceof StoreChangedError ? error : unavailable(error));
+    }
+  }
+}
+
+function prepare(database: SqliteDatabase) {
+  return {
+    inTransaction: database.transaction((work: () => void) => work()),
+    insert: database.prepare<[string, string, number, Buffer]>(
+      'INSERT INTO events (ledger, stream, version, bytes) VALUES (?, ?, ?, ?)',
+    ),
+    versionOf: database
+      .prepare<[string, string], number | null>(
+        'SELECT max(version) FROM events WHERE ledger = ? AND stream = ?',
+      )
+      .pluck(),
+    bytesAt: database
+      .prepare<[number, string], Buffer>(
+        'SELECT bytes FROM events WHERE position = ? AND ledger = ?',
+      )
+      .pluck(),
+    // The unary plus keeps the planner on the rowid, which is already in order.
+    rowsAfter: database
+      .prepare<[number, string], Row>(
+        `SELECT position, stream, version, bytes FROM events
+         WHERE position > ? AND +ledger = ? ORDER BY position`,
+      )
+      .raw(),
+  };
+}
+
+function unavailable(error: unknown): StoreUnavailableError {
+  const code = sqliteErrorCode(error) ?? 'it is closed';
+  const family = code.split('_', 2).join('_');
+  return new StoreUnavailableError(`the SQLite store failed: ${CAUSES[family] ?? code}`);
+}
