@@ -1,22 +1,10 @@
 import { statSync } from 'node:fs';
 import { StoreChangedError, StoreUnavailableError } from '../errors';
-import {
-  PAGE_BYTES,
-  PAGE_RECORDS,
-  type Append,
-  type AppendOutcome,
-  type Cursor,
-  type EventStore,
-  type Page,
-  type StoredRecord,
-  type StoreOptions,
-} from '../event-store';
-import { GroupCommit } from '../group-commit';
-import { cursorAt, positionOf } from '../sql-cursor';
+import type { Append, AppendOutcome, Cursor, EventStore, Page, StoreOptions } from '../event-store';
+import { GroupCommit, type OnConflict } from '../group-commit';
+import { digestOf, pageAfter, positionOf, type SqlRow } from '../sql-page';
 import { openDatabase, sqliteErrorCode, type SqliteDatabase } from './open-database';
 import { migrate } from './sqlite-schema';
-
-type Row = [position: number, stream: string, version: number, bytes: Buffer];
 
 const CAUSES: Partial<Record<string, string>> = {
   SQLITE_FULL: 'the disk is full',
@@ -33,7 +21,7 @@ export class SqliteStore implements EventStore {
   private readonly inode: number;
   private readonly ledger: string;
   private readonly statements: ReturnType<typeof prepare>;
-  private readonly group = new GroupCommit((appends) => this.commit(appends, 'skip'));
+  private readonly group = new GroupCommit(this.commit.bind(this));
   private readonly listeners: (() => void)[] = [];
 
   constructor(
@@ -59,19 +47,12 @@ export class SqliteStore implements EventStore {
     return this.group.add(append);
   }
 
-  async appendInOrder(appends: readonly Append[]): Promise<AppendOutcome> {
-    const outcomes = await this.commit(appends, 'stop');
-    return outcomes.includes('conflict') ? 'conflict' : 'appended';
+  appendInOrder(appends: readonly Append[]): Promise<AppendOutcome> {
+    return this.group.addInOrder(appends);
   }
 
   read(after: Cursor | undefined): Promise<Page> {
-    return this.guarded(() => {
-      // An open handle goes on working after its file is replaced, and would hide that.
-      if (statSync(this.path, { throwIfNoEntry: false })?.ino !== this.inode) {
-        throw new StoreChangedError();
-      }
-      return this.readPage(after);
-    });
+    return this.guarded(() => this.readPage(after));
   }
 
   onChange(listener: () => void): void {
@@ -79,32 +60,21 @@ export class SqliteStore implements EventStore {
   }
 
   close(): Promise<void> {
-    return this.guarded(() => void this.database.close());
+    this.database.close();
+    return Promise.resolve();
   }
 
   private readPage(after: Cursor | undefined): Page {
-    const start = after === undefined ? 0 : positionOf(after);
-    if (after !== undefined) {
-      const anchor = this.statements.bytesAt.get(start, this.ledger);
-      if (anchor === undefined || cursorAt(start, anchor) !== after) throw new StoreChangedError();
-    }
-    const records: StoredRecord[] = [];
-    let last: Row | undefined;
-    let size = 0;
-    let atEnd = true;
-    for (const row of this.statements.rowsAfter.iterate(start, this.ledger)) {
-      atEnd = records.length < PAGE_RECORDS && size < PAGE_BYTES;
-      if (!atEnd) break;
-      const [, stream, version, bytes] = (last = row);
-      records.push({ stream, version, bytes });
-      size += bytes.length;
-    }
-    return { records, cursor: last ? cursorAt(last[0], last[3]) : after, atEnd };
+    const start = positionOf(after);
+    const anchor = this.statements.bytesAt.get(start, this.ledger);
+    return pageAfter(after, anchor && digestOf(anchor), () =>
+      this.statements.rowsAfter.iterate(start, this.ledger),
+    );
   }
 
   private async commit(
     appends: readonly Append[],
-    onConflict: 'skip' | 'stop',
+    onConflict: OnConflict,
   ): Promise<AppendOutcome[]> {
     const outcomes: AppendOutcome[] = [];
     await this.guarded(() => {
@@ -129,6 +99,10 @@ export class SqliteStore implements EventStore {
 
   private guarded<T>(work: () => T): Promise<T> {
     try {
+      // An open handle goes on working after its file is replaced, and would hide that.
+      if (statSync(this.path, { throwIfNoEntry: false })?.ino !== this.inode) {
+        throw new StoreChangedError();
+      }
       return Promise.resolve(work());
     } catch (error) {
       return Promise.reject(error instanceof StoreChangedError ? error : unavailable(error));
@@ -154,7 +128,7 @@ function prepare(database: SqliteDatabase) {
       .pluck(),
     // The unary plus keeps the planner on the rowid, which is already in order.
     rowsAfter: database
-      .prepare<[number, string], Row>(
+      .prepare<[number, string], SqlRow>(
         `SELECT position, stream, version, bytes FROM events
          WHERE position > ? AND +ledger = ? ORDER BY position`,
       )
