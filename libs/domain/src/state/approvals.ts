@@ -1,0 +1,27 @@
+import type { ApprovalFacts, Numbered } from '../events';
+import { Groups } from './groups';
+import { approvalRecordOf, type ApprovalRow, type InstallationRow } from './records';
+
+export class Approvals {
+  readonly all: ApprovalRow[] = [];
+  readonly byInstallation = new Groups<ApprovalRow>();
+  readonly byPlugin = new Groups<ApprovalRow>();
+  readonly byWorkspace = new Groups<ApprovalRow>();
+
+  evolve(numbered: Numbered<ApprovalFacts>, installation: InstallationRow): void {
+    const { workspace_id, observed_at } = numbered.event;
+    const current = approvalRecordOf(numbered);
+    const known = installation.approvals.get(workspace_id);
+    if (known) {
+      known.current = current;
+      return;
+    }
+    const first_sequence = numbered.sequence;
+    const row = { first_sequence, installation, workspace_id, created_at: observed_at, current };
+    installation.approvals.set(workspace_id, row);
+    this.all.push(row);
+    this.byInstallation.add(installation.current.installation_id, row);
+    this.byPlugin.add(installation.current.plugin_id, row);
+    this.byWorkspace.add(workspace_id, row);
+  }
+}
