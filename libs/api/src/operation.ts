@@ -6,6 +6,16 @@ export type RequestOf<Name extends OperationName> = Calls[Name]['request'];
 export type ResponseOf<Name extends OperationName> = Calls[Name]['response'];
 
 export type Scope = Key['scopes'][number];
+export const SCOPES: readonly Scope[] = [
+  'authorize',
+  'read',
+  'audit',
+  'restrict',
+  'approve',
+  'install',
+  'admin',
+];
+
 export type DenyReason = Exclude<Decision['reason'], ''>;
 
 /** Confines a call to one workspace, percent-encoded, as if its key were bound to it. */
@@ -18,7 +28,7 @@ export interface Operation<Request = object> {
   /** Request fields in braces go in the path; the rest in the query (GET) or a JSON body (POST). */
   readonly path: string;
   /** The HTTP status of success, if not 200. */
-  readonly status?: 201 | 202;
+  readonly status?: 200 | 201 | 202;
   /**
    * The HTTP body, if not the response as JSON. `text` and `csv` send its first field, with the
    * cursor in `Next-Cursor`; `lines` streams that field; `sse` streams events and heartbeats.
@@ -48,4 +58,20 @@ export function writes({ effect }: Operation): boolean {
 
 export function pathFieldsOf({ path }: Operation): string[] {
   return path.match(/(?<=\{)\w+/g) ?? [];
+}
+
+/** The `x-agent` member of each operation in the OpenAPI document. */
+export interface AgentMetadata {
+  /** The scope that is meant for it; `scopes` lists all that admit a key. */
+  readonly scope: Scope;
+  readonly scopes: readonly Scope[];
+  readonly boundary: 'workspace' | 'host';
+  readonly writes: boolean;
+  /** What a caller must supply so that the change can be checked and retried. */
+  readonly review: {
+    readonly revision: 'required' | 'optional' | 'none';
+    readonly audit_id: boolean;
+  };
+  /** Why it is never offered to an agent, or null if it may be. */
+  readonly excluded: string | null;
 }

@@ -122,6 +122,10 @@ export interface ListProjectionsResponse {
 
 export interface RebuildProjectionRequest {
   name: string;
+  /** Who asked. A rebuild stores no event, so none of these three is needed. */
+  actor?: string;
+  reason?: string;
+  audit_id?: string;
 }
 
 export interface RebuildProjectionResponse {

@@ -1,0 +1,191 @@
+import { hash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { firstWhere, type LedgerEvent, type Numbered } from '#domain';
+import { openDatabase, sqliteErrorCode, type SqliteDatabase } from '#event-store';
+import { Frontier, HASH_BYTES, subtreesOf, type NodeSource } from '#merkle-log';
+import { codec } from '../codec/event-codec';
+import type { Entry, Position } from '../replica/ledger-reader';
+import { INDEX_TABLES, prepareTables, type HistoryTables } from './history-tables';
+import { subjectsOf, termsOf, type Search } from './terms';
+
+/** The file does not hold what was written to it. It is thrown away and filled again. */
+export class DamagedHistoryError extends Error {
+  override readonly name = 'DamagedHistoryError';
+}
+
+export function isDamage(error: unknown): boolean {
+  return (
+    error instanceof DamagedHistoryError || /CORRUPT|NOTADB/.test(sqliteErrorCode(error) ?? '')
+  );
+}
+
+interface Progress {
+  sequence: number;
+  position: Position;
+  /** CRC-32 of every line, since the state is loaded from them. */
+  checksum: number;
+  /** The latest time of any event so far. Replicas' clocks differ, so events are not in time order. */
+  latestMs: number;
+  /** The most that any event's time lies behind that. */
+  skewMs: number;
+}
+
+const LINES_CHUNK_CHARACTERS = 128 * 1024;
+
+/**
+ * The `history` projection: a local copy of every line, a search index, the retry index and the
+ * Merkle tree. What is applied can be read at once, and outlives the process from the next `save`.
+ */
+export class HistoryFile {
+  static readonly version: number = 1;
+
+  readonly version = (this.constructor as typeof HistoryFile).version;
+  readonly progress: Progress;
+  protected readonly database: SqliteDatabase;
+  private readonly tables: HistoryTables;
+
+  constructor(readonly path: string) {
+    this.database = openDatabase(path);
+    try {
+      this.tables = prepareTables(this.database);
+      this.progress = this.savedProgress();
+    } catch (error) {
+      this.database.close();
+      throw error;
+    }
+  }
+
+  apply({ sequence, event, line, nodes }: Entry): void {
+    if (!this.database.inTransaction) this.database.exec('BEGIN');
+    const { progress, tables } = this;
+    const ms = Date.parse(event.observed_at);
+    progress.sequence = sequence;
+    progress.checksum = crc32(line, progress.checksum);
+    progress.latestMs = Math.max(progress.latestMs, ms);
+    progress.skewMs = Math.max(progress.skewMs, progress.latestMs - ms);
+    tables.addEvent.run(sequence, progress.latestMs, Buffer.concat(nodes), line);
+    tables.addTerms.run(sequence, termsOf(event).join(' '));
+    const confinedTo = event.credential.confined && subjectsOf(event).workspace_id;
+    tables.addRetry.run(commandKey(event), workspaceKey(confinedTo), sequence);
+  }
+
+  /** Commits the rows together with the reader's position just after them. */
+  save(position: Position): void {
+    this.progress.position = { ...position };
+    this.tables.setProgress.run(JSON.stringify(this.progress));
+    if (this.database.inTransaction) this.database.exec('COMMIT');
+  }
+
+  /** Drops whatever was not saved. */
+  close(): void {
+    this.database.close();
+  }
+
+  checkIndexes(): void {
+    for (const table of INDEX_TABLES) {
+      if (this.database.pragma(`quick_check(${table})`, { simple: true }) !== 'ok') {
+        throw new DamagedHistoryError(`the table ${table} is damaged`);
+      }
+    }
+  }
+
+  /** The first lines of the range (after, until]: at least one, and not much more than 128 KiB. */
+  lines(after: number, until: number): string[] {
+    const lines: string[] = [];
+    let characters = 0;
+    for (const line of this.tables.lines.iterate(after, until)) {
+      lines.push(line);
+      if ((characters += line.length) > LINES_CHUNK_CHARACTERS) break;
+    }
+    if (lines.length === 0) throw missing(after + 1);
+    return lines;
+  }
+
+  numbered(sequence: number): Numbered & { line: string } {
+    const line = this.tables.line.get(sequence);
+    if (line === undefined) throw missing(sequence);
+    return { sequence, line, event: codec.decodeNumbered(line) };
+  }
+
+  entry(sequence: number): Entry {
+    return { ...this.numbered(sequence), nodes: [this.nodesAt(sequence)] };
+  }
+
+  /** The sequences in (after, until] that may match. */
+  search(
+    search: Search,
+    after: number,
+    until: number,
+    order: 'oldestFirst' | 'newestFirst',
+    limit: number,
+  ): number[] {
+    const query = search.map((clause) => `(${clause.join(' OR ')})`).join(' AND ');
+    // FTS5 seeks only to bounds that are integers, and a JavaScript number is bound as a real.
+    return this.tables[order].all(query, BigInt(after), BigInt(until), limit);
+  }
+
+  /** The events with this audit id in the stream, less those of keys confined to other workspaces. */
+  commandsNamed(
+    command: Pick<LedgerEvent, 'stream' | 'audit_id'>,
+    workspaceId: string | undefined,
+  ) {
+    return this.tables.retries
+      .all(commandKey(command), workspaceKey(workspaceId))
+      .map((sequence) => this.numbered(sequence))
+      .filter(({ event }) => event.stream === command.stream && event.audit_id === command.audit_id)
+      .filter(
+        ({ event }) => !event.credential.confined || subjectsOf(event).workspace_id === workspaceId,
+      );
+  }
+
+  /** The length of the longest prefix that has no event later than the time. */
+  prefixUntil(ms: number): number {
+    return firstWhere(this.progress.sequence, (index) => this.latestMsAt(index + 1) > ms);
+  }
+
+  latestMsAt(sequence: number): number {
+    return this.tables.latestMs.get(sequence) ?? 0;
+  }
+
+  readonly node: NodeSource = (level, end) =>
+    this.nodesAt(end).subarray(level * HASH_BYTES, (level + 1) * HASH_BYTES);
+
+  frontierAt(size: number): Frontier {
+    return new Frontier(size, subtreesOf(this.node, 0, size));
+  }
+
+  private nodesAt(sequence: number): Buffer {
+    const nodes = this.tables.nodes.get(sequence);
+    if (!nodes) throw missing(sequence);
+    return nodes;
+  }
+
+  private savedProgress(): Progress {
+    const json = this.tables.progress.get();
+    if (json === undefined) {
+      return { sequence: 0, position: { controlVersion: 0 }, checksum: 0, latestMs: 0, skewMs: 0 };
+    }
+    try {
+      return JSON.parse(json) as Progress;
+    } catch {
+      throw new DamagedHistoryError('its position is unreadable');
+    }
+  }
+}
+
+function missing(sequence: number): DamagedHistoryError {
+  return new DamagedHistoryError(`event ${sequence} is missing`);
+}
+
+function commandKey({ stream, audit_id }: Pick<LedgerEvent, 'stream' | 'audit_id'>): number {
+  return shortHash(`${stream} ${audit_id}`);
+}
+
+function workspaceKey(workspaceId: string | undefined): number {
+  return workspaceId === undefined ? 0 : shortHash(workspaceId);
+}
+
+/** 48 bits of SHA-256: small to index, and too costly for a caller to pile collisions on. */
+function shortHash(text: string): number {
+  return parseInt(hash('sha256', text, 'hex').slice(0, 12), 16);
+}

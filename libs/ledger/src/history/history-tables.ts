@@ -1,0 +1,66 @@
+import type { SqliteDatabase } from '#event-store';
+
+// `terms` is a contentless FTS5 table used as an inverted index: it writes in sorted batches and
+// intersects by skipping, which a b-tree for each filter would not.
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS events (
+    sequence INTEGER PRIMARY KEY,
+    latest_ms INTEGER NOT NULL,
+    nodes BLOB NOT NULL,
+    line TEXT NOT NULL
+  );
+  CREATE VIRTUAL TABLE IF NOT EXISTS terms
+    USING fts5(words, content='', detail=none, columnsize=0, tokenize='ascii');
+  CREATE TABLE IF NOT EXISTS retries (
+    command INTEGER, workspace INTEGER, sequence INTEGER,
+    PRIMARY KEY (command, workspace, sequence)
+  ) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, json TEXT NOT NULL);`;
+
+/** The tables that are not read, and so checked, in full at every start. */
+export const INDEX_TABLES = ['retries', 'terms_data', 'terms_idx'];
+
+interface Column<Parameters extends unknown[], Value> {
+  get(...values: Parameters): Value | undefined;
+  all(...values: Parameters): Value[];
+  iterate(...values: Parameters): Iterable<Value>;
+}
+
+export type HistoryTables = ReturnType<typeof prepareTables>;
+
+export function prepareTables(database: SqliteDatabase) {
+  database.pragma('locking_mode = EXCLUSIVE');
+  database.pragma('journal_mode = WAL');
+  // Losing the last commits costs only reading them again.
+  database.pragma('synchronous = NORMAL');
+  database.pragma('cache_size = -32768');
+  database.exec(SCHEMA);
+  const column = <Parameters extends unknown[], Value>(sql: string): Column<Parameters, Value> =>
+    database.prepare<Parameters, Value>(sql).pluck();
+  const write = <Parameters extends unknown[]>(
+    sql: string,
+  ): { run(...values: Parameters): unknown } => database.prepare<Parameters>(sql);
+  const search = (order: string) =>
+    column<[string, bigint, bigint, number], number>(
+      `SELECT rowid FROM terms WHERE terms MATCH ? AND rowid > ? AND rowid <= ?
+       ORDER BY rowid ${order} LIMIT ?`,
+    );
+  return {
+    addEvent: write<[number, number, Buffer, string]>('INSERT INTO events VALUES (?, ?, ?, ?)'),
+    addTerms: write<[number, string]>('INSERT INTO terms (rowid, words) VALUES (?, ?)'),
+    addRetry: write<[number, number, number]>('INSERT INTO retries VALUES (?, ?, ?)'),
+    setProgress: write<[string]>('REPLACE INTO progress VALUES (1, ?)'),
+    progress: column<[], string>('SELECT json FROM progress'),
+    line: column<[number], string>('SELECT line FROM events WHERE sequence = ?'),
+    lines: column<[number, number], string>(
+      'SELECT line FROM events WHERE sequence > ? AND sequence <= ? ORDER BY sequence',
+    ),
+    nodes: column<[number], Buffer>('SELECT nodes FROM events WHERE sequence = ?'),
+    latestMs: column<[number], number>('SELECT latest_ms FROM events WHERE sequence = ?'),
+    retries: column<[number, number], number>(
+      'SELECT sequence FROM retries WHERE command = ? AND workspace IN (0, ?)',
+    ),
+    oldestFirst: search('ASC'),
+    newestFirst: search('DESC'),
+  };
+}

@@ -1,0 +1,16 @@
+export { COMMAND_DEADLINES } from './commands/writer';
+export { fieldsOf } from './gateway/field';
+export { Gateway } from './gateway/gateway';
+export type { Inbound } from './gateway/inbound';
+export { LedgerOptions } from './ledger-options';
+export { LedgerModule } from './ledger.module';
+export { Lifecycle } from './lifecycle';
+export { Metrics } from './metrics';
+export { acceptRestore } from './offline/accept-restore';
+export type { BackupSource } from './offline/backup-lines';
+export { BackupStore } from './offline/backup-store';
+export { restoreBackup } from './offline/restore-backup';
+export { verifyBackup } from './offline/verify-backup';
+export { causeOf } from './replica/cause-of';
+export { USE_CASES } from './use-cases';
+export { writeDurably } from './write-durably';
