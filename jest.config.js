@@ -3,6 +3,7 @@ module.exports = {
   roots: ['apps', 'libs', 'test'],
   testRegex: '\\.spec\\.ts$',
   testTimeout: 60_000,
+  setupFilesAfterEnv: ['<rootDir>/test/support/after-each-file.ts'],
   moduleNameMapper: {
     '^#(api|client|domain|event-store|ledger|merkle-log)$': '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',

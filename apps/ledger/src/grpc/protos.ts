@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Root, Service, Type, type Namespace } from 'protobufjs';
 import { PROTO_DIRECTORY } from '../package-files';
 
-export const PROTO_PACKAGE = 'approval_ledger.v1';
+const PROTO_PACKAGE = 'approval_ledger.v1';
 
 export interface Rpc {
   /** The RPC's name with a small first letter, which is its operation's name. */
@@ -21,12 +21,16 @@ export interface Protos {
   readonly services: { readonly name: string; readonly rpcs: Rpc[] }[];
 }
 
-export function loadProtos(): Protos {
+/** Relative to `PROTO_DIRECTORY`. */
+function protoFiles(): string[] {
   const folder = PROTO_PACKAGE.replace('.', '/');
-  const files = readdirSync(join(PROTO_DIRECTORY, folder)).map((file) => `${folder}/${file}`);
+  return readdirSync(join(PROTO_DIRECTORY, folder)).map((file) => `${folder}/${file}`);
+}
+
+export function loadProtos(): Protos {
   const root = new Root();
   root.resolvePath = (_importer, file) => join(PROTO_DIRECTORY, file);
-  root.loadSync(files, { keepCase: true, alternateCommentMode: true }).resolveAll();
+  root.loadSync(protoFiles(), { keepCase: true, alternateCommentMode: true }).resolveAll();
   const members = (root.lookup(PROTO_PACKAGE) as Namespace).nestedArray;
   return {
     root,

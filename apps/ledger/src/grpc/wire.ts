@@ -1,0 +1,33 @@
+import { BufferReader, type Root, type Type, type Writer } from 'protobufjs';
+import { LedgerError } from '#domain';
+
+// Replacing bad bytes would let two different ids meet.
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+class StrictReader extends BufferReader {
+  override string(): string {
+    return utf8.decode(this.bytes());
+  }
+}
+
+/** A message as the same fields that its JSON would give. */
+export function decode(type: Type, bytes: Buffer): object {
+  try {
+    return type.toObject(type.decode(new StrictReader(bytes)), { longs: Number, arrays: true });
+  } catch {
+    throw new LedgerError('invalid_request', `the message is not a ${type.name} with UTF-8 text`);
+  }
+}
+
+export function encode(type: Type, fields: object): Buffer {
+  return type.encode(fields).finish() as Buffer;
+}
+
+/** Lets the code on both sides see a `CapabilityList` as the bare list that it is in JSON. */
+export function unwrapCapabilityLists(root: Root): void {
+  const list = root.lookupType('CapabilityList').setup();
+  const encodeMessage = list.encode.bind(list);
+  list.encode = (capability_ids: unknown, writer?: Writer) =>
+    encodeMessage({ capability_ids }, writer);
+  list.toObject = (message) => (message as unknown as { capability_ids: string[] }).capability_ids;
+}

@@ -1,0 +1,69 @@
+import type { FastifyRequest } from 'fastify';
+import { OPERATIONS, type OperationName } from '#api';
+import { isRecord, LedgerError } from '#domain';
+import { fieldsOf, USE_CASES } from '#ledger';
+
+// Replacing bad bytes would let two different ids meet.
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** The path, and the query or the body, as one set of fields. */
+export function readRequest(name: OperationName, request: FastifyRequest): unknown {
+  const { method, format } = OPERATIONS[name];
+  const fields = method === 'GET' ? queryOf(name, request) : bodyOf(request);
+  if (!isRecord(fields)) return fields;
+  for (const [field, value] of Object.entries(request.params as Record<string, string>)) {
+    if ((fields[field] ?? value) !== value) {
+      throw new LedgerError('invalid_request', `${field} differs from the one in the path`);
+    }
+    fields[field] = value;
+  }
+  // A browser that reconnects repeats its first URL, so the header must win.
+  const lastEventId = request.headers['last-event-id'];
+  if (format === 'sse' && lastEventId) {
+    fields.after = typed(lastEventId, 'integer');
+    if (typeof fields.after !== 'number')
+      throw new LedgerError('invalid_cursor', 'Last-Event-ID must be a sequence');
+  }
+  return fields;
+}
+
+function bodyOf({ body, url, query }: FastifyRequest): unknown {
+  // Ignoring "?dry_run=true" would carry out what was meant as a rehearsal.
+  if (url.includes('?') && Object.keys(query as object).length > 0) {
+    throw new LedgerError(
+      'invalid_request',
+      'this call takes its fields in the JSON body, and no query',
+    );
+  }
+  if (!(body instanceof Buffer) || body.length === 0) return {};
+  try {
+    return JSON.parse(utf8.decode(body));
+  } catch (error) {
+    throw new LedgerError(
+      'invalid_request',
+      `the body is not ${error instanceof SyntaxError ? 'JSON' : 'UTF-8'}`,
+    );
+  }
+}
+
+function queryOf(name: OperationName, { url, query }: FastifyRequest): Record<string, unknown> {
+  try {
+    decodeURIComponent(url);
+  } catch {
+    throw new LedgerError('invalid_request', 'the query is not percent-encoded UTF-8');
+  }
+  const rules = fieldsOf(USE_CASES[name][0]);
+  return Object.fromEntries(
+    Object.entries(query as object).map(([field, text]) => [
+      field,
+      typed(text, rules.get(field)?.schema?.type),
+    ]),
+  );
+}
+
+/** Text that does not fit its type is left as it is, for validation to refuse. */
+function typed(text: unknown, type: unknown): unknown {
+  if (type === 'integer' && typeof text === 'string' && /^\d+$/.test(text)) return Number(text);
+  if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true';
+  return text;
+}

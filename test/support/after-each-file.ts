@@ -1,0 +1,3 @@
+import { cleanUpLedgers } from './ledger-process';
+
+afterAll(cleanUpLedgers);
