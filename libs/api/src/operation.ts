@@ -6,7 +6,7 @@ export type RequestOf<Name extends OperationName> = Calls[Name]['request'];
 export type ResponseOf<Name extends OperationName> = Calls[Name]['response'];
 
 export type Scope = Key['scopes'][number];
-export const SCOPES: readonly Scope[] = [
+export const SCOPES: readonly [Scope, ...Scope[]] = [
   'authorize',
   'read',
   'audit',

@@ -33,6 +33,7 @@ import {
 import { Explain, ExplainHandler } from './queries/explain';
 import { ExportEvents, ExportEventsHandler } from './queries/export-events';
 import { GetApproval, GetApprovalHandler } from './queries/get-approval';
+import { GetCaller, GetCallerHandler } from './queries/get-caller';
 import { GetInstallation, GetInstallationHandler } from './queries/get-installation';
 import { GetMetrics, GetMetricsHandler } from './queries/get-metrics';
 import { GetWorkspace, GetWorkspaceHandler } from './queries/get-workspace';
@@ -79,6 +80,7 @@ export const USE_CASES: Record<OperationName, readonly [message: new () => Call,
     explain: [Explain, ExplainHandler],
     exportEvents: [ExportEvents, ExportEventsHandler],
     getApproval: [GetApproval, GetApprovalHandler],
+    getCaller: [GetCaller, GetCallerHandler],
     getInstallation: [GetInstallation, GetInstallationHandler],
     getMetrics: [GetMetrics, GetMetricsHandler],
     getWorkspace: [GetWorkspace, GetWorkspaceHandler],

@@ -4,6 +4,7 @@ export interface Calls {
   createKey: { request: CreateKeyRequest; response: CreateKeyResponse };
   revokeKey: { request: RevokeKeyRequest; response: KeyChanged };
   listKeys: { request: ListKeysRequest; response: KeyPage };
+  getCaller: { request: GetCallerRequest; response: GetCallerResponse };
   listProjections: { request: ListProjectionsRequest; response: ListProjectionsResponse };
   rebuildProjection: { request: RebuildProjectionRequest; response: RebuildProjectionResponse };
   getMetrics: { request: GetMetricsRequest; response: GetMetricsResponse };
@@ -97,6 +98,20 @@ export interface KeyPage {
   items: readonly Key[];
   /** Absent on the last page. */
   next_cursor?: string;
+}
+
+export type GetCallerRequest = object;
+
+/** The key that sent the call. */
+export interface GetCallerResponse {
+  /** "root" for the root token. */
+  key_id: string;
+  name: string;
+  scopes: readonly (
+    'authorize' | 'read' | 'audit' | 'restrict' | 'approve' | 'install' | 'admin'
+  )[];
+  workspace_id?: string;
+  principal?: string;
 }
 
 /** Something that this replica derives from the ledger, and can derive again. */

@@ -1,11 +1,17 @@
-import type { OperationsOf } from '../operation';
+import { SCOPES, type OperationsOf } from '../operation';
 import { because } from './shared';
 
 const change = { method: 'POST', scopes: ['admin'], boundary: 'host', effect: 'manage' } as const;
 const read = { ...change, method: 'GET', effect: 'read', errors: [], example: {} } as const;
 
 export const ADMIN: OperationsOf<
-  'createKey' | 'revokeKey' | 'listKeys' | 'listProjections' | 'rebuildProjection' | 'getMetrics'
+  | 'createKey'
+  | 'revokeKey'
+  | 'listKeys'
+  | 'getCaller'
+  | 'listProjections'
+  | 'rebuildProjection'
+  | 'getMetrics'
 > = {
   createKey: {
     ...change,
@@ -31,6 +37,13 @@ export const ADMIN: OperationsOf<
     summary: 'List API keys, oldest first',
     path: '/v1/keys',
     errors: ['invalid_cursor'],
+  },
+  getCaller: {
+    ...read,
+    summary: 'Describe the key that sends this call',
+    path: '/v1/caller',
+    scopes: SCOPES,
+    boundary: 'workspace',
   },
   listProjections: { ...read, summary: "List this replica's projections", path: '/v1/projections' },
   rebuildProjection: {

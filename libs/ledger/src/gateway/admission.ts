@@ -18,7 +18,7 @@ const BYTES_PER_CALL = 4096;
 
 export function laneOf(operation: Operation): Lane {
   if (operation.format === 'sse' || operation.format === 'lines') return 'streams';
-  if (operation.scopes.includes('authorize')) return 'decisions';
+  if (operation.scopes.join() === 'authorize') return 'decisions';
   if (!writes(operation)) return 'reads';
   // Uninstalling a plugin or revoking a key is as urgent as revoking an approval.
   return operation.effect === 'restrict' || /\/(tombstone|revoke)$/.test(operation.path)
