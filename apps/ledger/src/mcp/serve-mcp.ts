@@ -1,0 +1,3 @@
+export function serveMcp(): Promise<void> {
+  return Promise.reject(new Error('the agent connection is not built yet'));
+}
