@@ -1,7 +1,7 @@
 /** Which libraries each library may import. */
 const MAY_IMPORT = {
   api: [],
-  domain: [],
+  domain: ['api'],
   'event-store': [],
   'merkle-log': [],
   client: ['api'],
@@ -21,6 +21,12 @@ module.exports = {
       severity: 'error',
       from: { path: '^libs/(api|domain|event-store|merkle-log)/' },
       to: { path: 'node_modules/@nestjs/' },
+    },
+    {
+      name: 'domain-takes-only-types-from-api',
+      severity: 'error',
+      from: { path: '^libs/domain/' },
+      to: { path: '^libs/api/', dependencyTypesNot: ['type-only'] },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     { name: 'resolvable', severity: 'error', from: {}, to: { couldNotResolve: true } },

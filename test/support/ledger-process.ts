@@ -33,6 +33,8 @@ export interface LedgerSetup {
   readonly dataDir?: string;
   /** Flags for Node itself, such as `--require`. */
   readonly nodeFlags?: string[];
+  /** False drops what it writes once it is up, which under sustained load is a great deal. */
+  readonly keepsOutput?: boolean;
   /** The log message to wait for. */
   readonly until?: 'listening' | 'ready';
 }
@@ -91,6 +93,7 @@ export class LedgerProcess {
         ),
       );
     });
+    if (this.setup.keepsOutput === false) this.child.stdout?.removeAllListeners('data').resume();
     return this;
   }
 
