@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import type { LedgerClientOptions } from '#client';
+import { LedgerClient, type LedgerClientOptions } from '#client';
 import { readTextFile } from '../read-text-file';
 import { setting } from '../serve/settings';
 
@@ -34,6 +34,10 @@ export function connectionOf(flags: ConnectionFlags): LedgerClientOptions {
     token: token ?? localToken(flags),
     ca: caFile === undefined ? undefined : readTextFile(caFile, 'the certificates'),
   };
+}
+
+export function clientOf(flags: ConnectionFlags): LedgerClient {
+  return new LedgerClient(connectionOf(flags));
 }
 
 /** The token file holds the root credential, so it never leaves this machine. */
