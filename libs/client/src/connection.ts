@@ -1,15 +1,8 @@
 import * as http from 'node:http';
 import * as https from 'node:https';
-import {
-  OPERATIONS,
-  pathFieldsOf,
-  problemOf,
-  WORKSPACE_HEADER,
-  type Operation,
-  type OperationName,
-  type Problem,
-} from './api';
+import { WORKSPACE_HEADER, type Problem } from './api';
 import { LedgerRefusal, LedgerUnreachable } from './errors';
+import { encode, wireFormOf, type RouteName } from './wire-form';
 
 export interface ConnectionOptions {
   /** `http://127.0.0.1:7420` by default. It may have a path, for a ledger behind a proxy. */
@@ -22,8 +15,7 @@ export interface ConnectionOptions {
 }
 
 export interface Exchange {
-  readonly name: OperationName;
-  /** The request's fields, or for a POST without path fields, its JSON. */
+  readonly name: RouteName;
   readonly request: object | string;
   /** The longest silence to put up with. */
   readonly timeoutMs: number;
@@ -40,6 +32,7 @@ export class Connection {
   private readonly url: URL;
   private readonly agent: http.Agent;
   private readonly headers: Record<string, string>;
+  private closed = false;
 
   constructor({ url = 'http://127.0.0.1:7420', token, workspace, ca }: ConnectionOptions) {
     if (!/^https?:\/\//.test(url) || !URL.canParse(url))
@@ -64,11 +57,7 @@ export class Connection {
     if (exchange.name === 'getMetrics') return { metrics: body };
     if (exchange.name === 'exportEvents')
       return { csv: body, next_cursor: response.headers['next-cursor'] };
-    try {
-      return JSON.parse(body);
-    } catch {
-      throw this.notALedger(response);
-    }
+    return this.objectOf(body, response);
   }
 
   /** A streamed response, as text that always ends at the end of a line. */
@@ -84,17 +73,18 @@ export class Connection {
   }
 
   close(): void {
+    this.closed = true;
     this.agent.destroy();
   }
 
   private async open(exchange: Exchange): Promise<http.IncomingMessage> {
-    const operation: Operation = OPERATIONS[exchange.name];
-    const { path, body } = wireFormOf(operation, exchange.request);
+    if (this.closed) throw this.unreachable('the client is closed', false);
+    const { method, path, body } = wireFormOf(exchange.name, exchange.request);
     const { timeoutMs, signal } = exchange;
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       const options = {
         agent: this.agent,
-        method: operation.method,
+        method,
         path: this.url.pathname.replace(/\/$/, '') + path,
         headers: { ...exchange.headers, ...this.headers },
         timeout: timeoutMs,
@@ -113,9 +103,20 @@ export class Connection {
     });
     if ((response.statusCode ?? 0) < 300) return response;
     const text = await this.textOf(response, exchange);
-    if (!response.headers['content-type']?.startsWith('application/problem+json'))
-      throw this.notALedger(response);
-    throw new LedgerRefusal(JSON.parse(text) as Problem);
+    const problem = this.objectOf(text, response) as Partial<Problem>;
+    // A proxy may have problem documents of its own.
+    if (!String(problem.type).startsWith('urn:approval-ledger:')) throw this.notALedger(response);
+    throw new LedgerRefusal(problem as Problem);
+  }
+
+  private objectOf(text: string, response: http.IncomingMessage): object {
+    try {
+      const value: unknown = JSON.parse(text);
+      if (typeof value === 'object' && value !== null) return value;
+    } catch {
+      // Told below.
+    }
+    throw this.notALedger(response);
   }
 
   private async textOf(response: http.IncomingMessage, exchange: Exchange): Promise<string> {
@@ -152,33 +153,4 @@ export class Connection {
       transient,
     );
   }
-}
-
-function wireFormOf(
-  operation: Operation,
-  request: object | string,
-): { path: string; body?: string } {
-  if (typeof request === 'string') return { path: operation.path, body: request };
-  const inPath = pathFieldsOf(operation);
-  const fields = request as Record<string, unknown>;
-  const path = operation.path.replace(/\{(\w+)\}/g, (_, field: string) =>
-    encode(field, fields[field]),
-  );
-  const rest = Object.entries(fields).filter(
-    ([field, value]) => !inPath.includes(field) && (value ?? null) !== null,
-  );
-  if (operation.method === 'POST') return { path, body: JSON.stringify(Object.fromEntries(rest)) };
-  const query = rest
-    .map(([field, value]) => `${encode(field, field)}=${encode(field, value)}`)
-    .join('&');
-  return { path: query === '' ? path : `${path}?${query}` };
-}
-
-function encode(field: string, value: unknown): string {
-  const isText = typeof value === 'string' && value.isWellFormed();
-  if (isText || typeof value === 'number' || typeof value === 'boolean')
-    return encodeURIComponent(value);
-  throw new LedgerRefusal(
-    problemOf('invalid_request', `${field} is missing, or is not valid text`),
-  );
 }

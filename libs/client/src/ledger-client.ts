@@ -109,6 +109,7 @@ export class LedgerClient implements Record<OperationName, unknown> {
   readonly listReleases = this.method('listReleases');
   readonly releases = this.everyItem('listReleases');
 
+  readonly getCaller = this.method('getCaller');
   readonly createKey = this.method('createKey');
   readonly revokeKey = this.method('revokeKey');
   readonly listKeys = this.method('listKeys');
@@ -160,7 +161,13 @@ export class LedgerClient implements Record<OperationName, unknown> {
     }
   }
 
-  /** Closes the pooled connections. Idle ones never keep a process alive, so this is optional. */
+  /** The running ledger's own OpenAPI document. */
+  openApiDocument(): Promise<unknown> {
+    const { timeoutMs } = this.patience;
+    return this.connection.call({ name: 'openApiDocument', request: {}, timeoutMs });
+  }
+
+  /** Fails all calls and feeds from now on. Optional, as an idle client keeps no process alive. */
   close(): void {
     this.connection.close();
   }

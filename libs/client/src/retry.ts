@@ -11,5 +11,5 @@ export async function backOff(
   if (failures > retries || !isRetryable(error)) throw error;
   // The jitter keeps clients that failed together from returning together.
   const ms = Math.min(100 * 2 ** failures, 2000) * (0.5 + Math.random() / 2);
-  await setTimeout(ms, undefined, { signal });
+  await setTimeout(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
