@@ -1,4 +1,5 @@
-import { promisify } from 'node:util';
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
 import {
   Server,
   ServerCredentials,
@@ -14,34 +15,46 @@ import { HealthImplementation } from 'grpc-health-check';
 import type { OperationName } from '#api';
 import type { LedgerError } from '#domain';
 import { Gateway, Lifecycle } from '#ledger';
-import { IDLE_TIMEOUT_MS, REQUEST_TIMEOUT_MS, type Tls } from '../serve/listeners';
+import {
+  IDLE_TIMEOUT_MS,
+  MAX_CONNECTIONS,
+  REQUEST_TIMEOUT_MS,
+  type Address,
+  type Tls,
+} from '../serve/listeners';
 import { OpenStreams } from '../serve/open-streams';
+import { StalledPeers } from '../serve/stalled-peers';
 import { inboundOf } from './inbound';
 import { loadProtos, type Rpc } from './protos';
 import { reflectionService } from './reflection';
+import { MAX_MESSAGE_BYTES, watchingCalls } from './stalled-calls';
 import { statusOf } from './status';
 import { decisionsOf, pump } from './streams';
 import { decode, encode, unwrapCapabilityLists } from './wire';
 
+const SERVER_OPTIONS = {
+  'grpc.max_receive_message_length': MAX_MESSAGE_BYTES,
+  'grpc.max_concurrent_streams': 1024,
+  'grpc.max_connection_idle_ms': IDLE_TIMEOUT_MS,
+  'grpc.keepalive_time_ms': IDLE_TIMEOUT_MS,
+  'grpc.keepalive_timeout_ms': REQUEST_TIMEOUT_MS,
+  'grpc.enable_channelz': 0,
+};
+
 /** Serves every RPC in the protos by handing it to the gateway. */
 @Injectable()
 export class GrpcServer implements BeforeApplicationShutdown {
-  private readonly server = new Server({
-    // Above the request limit, so that a request just past it gets our own error.
-    'grpc.max_receive_message_length': 4 * 1024 * 1024,
-    'grpc.max_concurrent_streams': 1024,
-    'grpc.max_connection_idle_ms': IDLE_TIMEOUT_MS,
-    'grpc.keepalive_time_ms': IDLE_TIMEOUT_MS,
-    'grpc.keepalive_timeout_ms': REQUEST_TIMEOUT_MS,
-    'grpc.enable_channelz': 0,
-  });
+  private readonly server: Server;
+  private readonly listener = createServer({ noDelay: true });
   private readonly health = new HealthImplementation();
 
   constructor(
     private readonly gateway: Gateway,
     private readonly streams: OpenStreams,
     lifecycle: Lifecycle,
+    peers: StalledPeers,
   ) {
+    this.server = new Server({ ...SERVER_OPTIONS, interceptors: [watchingCalls(peers)] });
     const { root, services } = loadProtos();
     unwrapCapabilityLists(root);
     for (const { rpcs } of services) {
@@ -60,16 +73,23 @@ export class GrpcServer implements BeforeApplicationShutdown {
   }
 
   /** Resolves to the port. */
-  listen(address: string, tls: Tls | undefined): Promise<number> {
+  async listen(address: Address, tls: Tls | undefined): Promise<number> {
     const credentials = tls
       ? ServerCredentials.createSsl(null, [
           { cert_chain: Buffer.from(tls.cert), private_key: Buffer.from(tls.key) },
         ])
       : ServerCredentials.createInsecure();
-    return promisify(this.server.bindAsync.bind(this.server))(address, credentials);
+    // grpc-js's own listener takes any number of connections.
+    const injector = this.server.createConnectionInjector(credentials);
+    this.listener.maxConnections = MAX_CONNECTIONS;
+    // One that never finishes its handshake must not keep a stopped service alive.
+    this.listener.on('connection', (socket) => injector.injectConnection(socket.unref()));
+    await once(this.listener.listen(address), 'listening');
+    return (this.listener.address() as AddressInfo).port;
   }
 
   async beforeApplicationShutdown(): Promise<void> {
+    this.listener.close();
     await new Promise((resolve) => this.server.tryShutdown(resolve));
   }
 

@@ -12,9 +12,11 @@ import { LedgerError, LIMITS } from '#domain';
 import { Gateway, type Inbound } from '#ledger';
 import { REQUEST_ID_HEADER } from '../request-id';
 import { OpenStreams } from '../serve/open-streams';
+import { StalledPeers } from '../serve/stalled-peers';
 import { sendResponse, sendStream } from './formats';
 import { sendProblem } from './problem';
 import { readRequest } from './read-request';
+import { watchAnswer, watchBody } from './stalled-requests';
 
 /** Gives each operation its route. There is no other way to add one, so none can lack a scope. */
 @Injectable()
@@ -23,6 +25,7 @@ export class ApiRoutes implements OnModuleInit {
     private readonly host: HttpAdapterHost,
     private readonly gateway: Gateway,
     private readonly streams: OpenStreams,
+    private readonly peers: StalledPeers,
   ) {}
 
   onModuleInit(): void {
@@ -32,6 +35,7 @@ export class ApiRoutes implements OnModuleInit {
     fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) =>
       done(null, body),
     );
+    fastify.server.on('request', (request) => watchBody(request, this.peers));
     for (const name of OPERATION_NAMES) {
       const { method, path } = OPERATIONS[name];
       fastify.route({
@@ -60,10 +64,14 @@ export class ApiRoutes implements OnModuleInit {
     reply.header(REQUEST_ID_HEADER, inbound.requestId);
     try {
       if (format === 'sse' || format === 'lines') {
+        // One that waits behind another on its connection would never learn that the client left.
+        if (!reply.raw.socket) throw new LedgerError('overloaded', 'a stream cannot be pipelined');
+        watchAnswer(reply.raw, this.peers);
         const signal = this.streams.until(reply.raw, 'close');
         await sendStream(reply, format, await this.gateway.open(name, { ...inbound, signal }));
       } else {
         sendResponse(reply, operation, await this.gateway.call(name, inbound));
+        if (reply.raw.writableLength > 0) watchAnswer(reply.raw, this.peers);
       }
     } catch (error) {
       sendProblem(reply, error as LedgerError);

@@ -2,12 +2,11 @@ import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyServerOptions } from 'fastify';
 import { LedgerError, LIMITS } from '#domain';
 import { REQUEST_ID_HEADER, requestIdOf } from '../request-id';
-import { IDLE_TIMEOUT_MS, REQUEST_TIMEOUT_MS, type Tls } from '../serve/listeners';
+import { IDLE_TIMEOUT_MS, MAX_CONNECTIONS, REQUEST_TIMEOUT_MS, type Tls } from '../serve/listeners';
 import { sendProblem } from './problem';
 
 /** Room for every filter at its longest, with each byte percent-encoded. */
 const HEADER_BYTES = 32 * 1024;
-const MAX_CONNECTIONS = 10_000;
 
 export function httpAdapter(tls: Tls | undefined): FastifyAdapter {
   const server = {

@@ -7,10 +7,17 @@ import { DocsController } from '../http/docs.controller';
 import { HealthController } from '../http/health.controller';
 import { ProblemFilter } from '../http/problem';
 import { OpenStreams } from './open-streams';
+import { StalledPeers } from './stalled-peers';
 
 @Module({
   controllers: [DocsController, HealthController],
-  providers: [ApiRoutes, GrpcServer, OpenStreams, { provide: APP_FILTER, useClass: ProblemFilter }],
+  providers: [
+    ApiRoutes,
+    GrpcServer,
+    OpenStreams,
+    StalledPeers,
+    { provide: APP_FILTER, useClass: ProblemFilter },
+  ],
 })
 export class AppModule {
   static forRoot(options: LedgerOptions): DynamicModule {

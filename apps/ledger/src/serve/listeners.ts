@@ -23,6 +23,8 @@ export interface Listeners {
 export const IDLE_TIMEOUT_MS = 60_000;
 /** A whole request must arrive within this. */
 export const REQUEST_TIMEOUT_MS = 10_000;
+/** For each listener. */
+export const MAX_CONNECTIONS = 10_000;
 
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);

@@ -52,12 +52,8 @@ export async function listen(
   }
 
   try {
-    await app.listen(http).catch((error: unknown) => {
-      throw cannotListen('HTTP', http, (error as NodeJS.ErrnoException).code);
-    });
-    const grpcPort = await grpcServer.listen(formatAddress(grpc), tls).catch((error: unknown) => {
-      throw cannotListen('GRPC', grpc, /\bE[A-Z]{4,}\b/.exec(String(error))?.[0]);
-    });
+    await app.listen(http).catch(cannotListen('HTTP', http));
+    const grpcPort = await grpcServer.listen(grpc, tls).catch(cannotListen('GRPC', grpc));
     const { port } = server.address() as AddressInfo;
     return {
       app,
@@ -72,9 +68,11 @@ export async function listen(
   }
 }
 
-function cannotListen(listener: string, address: Address, code = 'it cannot be bound'): Error {
-  const cause = code === 'EADDRINUSE' ? 'it is in use' : code;
-  return new Error(
-    `cannot listen on ${formatAddress(address)}: ${cause}; set LEDGER_${listener}_ADDRESS`,
-  );
+function cannotListen(listener: string, address: Address) {
+  return ({ code = 'it cannot be bound' }: NodeJS.ErrnoException): never => {
+    const cause = code === 'EADDRINUSE' ? 'it is in use' : code;
+    throw new Error(
+      `cannot listen on ${formatAddress(address)}: ${cause}; set LEDGER_${listener}_ADDRESS`,
+    );
+  };
 }

@@ -1,0 +1,53 @@
+import { constants, type ServerHttp2Stream } from 'node:http2';
+import type { ServerInterceptingCall, ServerInterceptor } from '@grpc/grpc-js';
+import { LIMITS } from '#domain';
+import { IDLE_TIMEOUT_MS, REQUEST_TIMEOUT_MS } from '../serve/listeners';
+import type { Exchange, StalledPeers } from '../serve/stalled-peers';
+
+/** Above the request limit, so that a request past it still gets the ledger's own error. */
+export const MAX_MESSAGE_BYTES = 4 * LIMITS.requestBytes;
+
+/** A health watch needs no key and never ends, so it is counted, though it is never timed out. */
+const HEALTH_WATCH = { path: '/grpc.health.v1.Health/Watch', bytes: 16 * 1024 };
+
+/**
+ * grpc-js waits for ever for a request's end or for a reader, and offers no way to reset a call, so
+ * this watches the HTTP/2 stream beneath it.
+ */
+export function watchingCalls(peers: StalledPeers): ServerInterceptor {
+  return ({ path }, call) => {
+    const { stream } = call as unknown as { stream: ServerHttp2Stream };
+    const exchange = new CallExchange(stream, path);
+    peers.watch(exchange);
+    stream.on('close', () => peers.forget(exchange));
+    return call as ServerInterceptingCall;
+  };
+}
+
+class CallExchange implements Exchange {
+  constructor(
+    private readonly stream: ServerHttp2Stream,
+    private readonly path: string,
+  ) {}
+
+  heldBytes(): number {
+    if (this.isArriving) return MAX_MESSAGE_BYTES;
+    return this.stream.writableLength + (this.path === HEALTH_WATCH.path ? HEALTH_WATCH.bytes : 0);
+  }
+
+  patienceMs(): number {
+    if (this.isArriving) return REQUEST_TIMEOUT_MS;
+    return this.stream.writableLength > 0 ? IDLE_TIMEOUT_MS : Infinity;
+  }
+
+  drop(): void {
+    this.stream.close(constants.NGHTTP2_CANCEL);
+    this.stream.destroy();
+  }
+
+  /** A decision stream may stay open as long as its key holds; the gateway counts those. */
+  private get isArriving(): boolean {
+    const mayStayOpen = this.path.endsWith('/AuthorizeStream') && !this.stream.writableEnded;
+    return !this.stream.state.remoteClose && !mayStayOpen;
+  }
+}
