@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { BehaviorSubject, combineLatest, type Observable } from 'rxjs';
+import { BrokenLedgerError } from '#domain';
+import { causeOf } from './replica/cause-of';
 import { Rebuilds } from './replica/rebuilds';
 import { Replica } from './replica/replica';
 
@@ -25,7 +27,11 @@ export class Lifecycle implements OnApplicationShutdown {
 
   /** Waits for a store that is unreachable, and rejects if the ledger must not be served. */
   async start(): Promise<void> {
-    await this.replica.start();
+    await this.replica.start().catch((error: unknown) => {
+      throw error instanceof BrokenLedgerError
+        ? error
+        : new Error(`cannot use the data directory: ${causeOf(error)}`, { cause: error });
+    });
     await Promise.race([
       this.rebuilds.settled(),
       setTimeout(VERIFY_WAIT_MS, undefined, { ref: false }),

@@ -55,6 +55,9 @@ export function checkEvent(state: LedgerState, event: LedgerEvent): void {
   }
 }
 
+/** Expiry was judged by a replica's clock, which a stream's times can run ahead of. */
+const BEFORE_ANY_EXPIRY = '';
+
 type Decided = [stream: string, facts: Facts];
 
 function decideAgain(state: LedgerState, event: LedgerEvent): Decided {
@@ -79,7 +82,7 @@ function decideAgain(state: LedgerState, event: LedgerEvent): Decided {
         decideDisableRelease(state.catalog, event.plugin_id, event.version),
       ];
     case 'create_key':
-      return [KEYS_STREAM, decideCreateKey(event.key, event.token_hash, event.observed_at)];
+      return [KEYS_STREAM, decideCreateKey(event.key, event.token_hash, BEFORE_ANY_EXPIRY)];
     case 'revoke_key':
       return [KEYS_STREAM, decideRevokeKey(state.keys, event.key_id)];
     case 'accept_restore':
@@ -94,7 +97,7 @@ function approvalAgain(state: LedgerState, event: LedgerEvent<ApprovalFacts>): D
   switch (event.type) {
     case 'grant': {
       const cameWithInstall = pair.installation.workspace_id !== undefined && !pair.approval;
-      const grant = decideGrant(pair, consent, event.observed_at);
+      const grant = decideGrant(pair, consent, BEFORE_ANY_EXPIRY);
       return [cameWithInstall ? slotStream(event.plugin_id, event.workspace_id) : stream, grant];
     }
     case 'narrow':

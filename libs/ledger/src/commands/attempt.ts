@@ -5,6 +5,7 @@ import { codec } from '../codec/event-codec';
 import { fieldsOf } from '../gateway/field';
 import { subjectsOf } from '../history/terms';
 import type { Follower } from '../replica/follower';
+import { unavailable } from '../replica/replica';
 import type { Command } from './command';
 import type { Outcome, Plan } from './plan';
 
@@ -26,6 +27,10 @@ export class Attempt {
     const earlier = this.namesakes(live);
     if (earlier.length === 0) return undefined;
     const same = earlier.findLast(({ event }) => event.input_digest === this.inputDigest);
+    if (same?.event.type === 'install' && same.event.workspace_id !== undefined) {
+      // A page of the store ended between a workspace's install and the grant stored with it.
+      throw unavailable('the command is stored, and still being read; send it again');
+    }
     if (same) return { ...same, replayed: true };
     try {
       this.plan.decide(live.state, now);

@@ -3,6 +3,7 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { CreateKeyResponse, Scope } from '#api';
 import { decideCreateKey, keyAfter, KEYS_STREAM, requireWithin, type Time } from '#domain';
 import { mintToken } from '../access/authenticator';
+import { now } from '../clock';
 import { Field, optional } from '../gateway/field';
 import { ID, SCOPE_LIST, TIME } from '../gateway/field-rules';
 import { Replica } from '../replica/replica';
@@ -33,7 +34,7 @@ export class CreateKeyHandler implements ICommandHandler<CreateKey> {
       name: 'create_key',
       stream: KEYS_STREAM,
       part: key.key_id,
-      decide: (_, now) => decideCreateKey(key, hash, now),
+      decide: () => decideCreateKey(key, hash, now()),
     });
     return {
       key: keyAfter(event, this.replica.state.keys),

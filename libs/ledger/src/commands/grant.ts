@@ -1,6 +1,7 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ApprovalChanged } from '#api';
 import { decideGrant, type Time } from '#domain';
+import { now } from '../clock';
 import { Field, optional } from '../gateway/field';
 import { CAPABILITIES, COUNT, ID, TIME } from '../gateway/field-rules';
 import { ApprovalCommand } from './command';
@@ -18,8 +19,6 @@ export class GrantHandler implements ICommandHandler<Grant> {
   constructor(private readonly changes: InstallationChanges) {}
 
   execute(command: Grant): Promise<ApprovalChanged> {
-    return this.changes.ofApproval('grant', command, (pair, now) =>
-      decideGrant(pair, command, now),
-    );
+    return this.changes.ofApproval('grant', command, (pair) => decideGrant(pair, command, now()));
   }
 }

@@ -14,7 +14,6 @@ import {
   type Numbered,
   type Pair,
   type Standing,
-  type Time,
 } from '#domain';
 import { Timeline } from '../history/timeline';
 import { Replica } from '../replica/replica';
@@ -58,7 +57,7 @@ export class InstallationChanges {
   async ofApproval(
     name: ApprovalFacts['type'],
     command: ApprovalCommand,
-    decide: (pair: Pair, now: Time) => ApprovalFacts,
+    decide: (pair: Pair) => ApprovalFacts,
   ): Promise<ApprovalChanged> {
     const { caller, installation_id, workspace_id } = command;
     caller.installation(this.replica.state, installation_id);
@@ -70,8 +69,7 @@ export class InstallationChanges {
       part: workspace_id,
       workspaceId: workspace_id,
       urgent: name === 'narrow' || name === 'revoke',
-      decide: (state, now) =>
-        decide(pairOf(state.installations.named(installation_id), workspace_id), now),
+      decide: (state) => decide(pairOf(state.installations.named(installation_id), workspace_id)),
     });
     const { sequence, replayed } = outcome;
     return { approval: approvalView(this.standingAfter(outcome)), sequence, replayed };

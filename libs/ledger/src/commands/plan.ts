@@ -14,8 +14,8 @@ export interface Plan<Last extends Facts = Facts> {
   readonly workspaceId?: string;
   /** It only takes authority away, so it goes ahead of those waiting on its stream. */
   readonly urgent?: boolean;
-  /** Pure, since it runs again after a lost race. */
-  readonly decide: (state: LedgerState, now: Time) => Last | [Facts, Last];
+  /** Changes nothing, since it runs again after a lost race. */
+  readonly decide: (state: LedgerState, observedAt: Time) => Last | [Facts, Last];
 }
 
 /** The last event of a command: one that it has just stored, or one that it stored before. */

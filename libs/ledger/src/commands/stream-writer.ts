@@ -1,6 +1,11 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { later, LedgerError, LIMITS } from '#domain';
-import { StoreUnavailableError, type Append, type EventStore } from '#event-store';
+import {
+  StoreChangedError,
+  StoreUnavailableError,
+  type Append,
+  type EventStore,
+} from '#event-store';
 import { now } from '../clock';
 import { unavailable, type Replica } from '../replica/replica';
 import { sizeOf, type Attempt } from './attempt';
@@ -141,6 +146,7 @@ async function until<Result>(deadline: number, work: () => Promise<Result>): Pro
     try {
       return await work();
     } catch (error) {
+      if (error instanceof StoreChangedError) throw unavailable(error.message);
       if (!(error instanceof StoreUnavailableError || error instanceof LedgerError)) throw error;
       if (performance.now() + RESEND_MS > deadline) {
         throw unavailable(`${error.message}; the command may have been stored, so send it again`);

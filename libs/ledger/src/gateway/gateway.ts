@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { OPERATIONS, writes, type ErrorCode, type Operation, type OperationName } from '#api';
 import { isRecord, LedgerError, LIMITS } from '#domain';
+import { sqliteErrorCode } from '#event-store';
 import { Authenticator, type Claim } from '../access/authenticator';
 import type { Caller } from '../access/caller';
 import { requireOperationAllowed, requireRequestAllowed } from '../access/permissions';
@@ -148,7 +149,8 @@ export class Gateway {
 
   private refusalOf(error: unknown, { name, inbound }: Trail): LedgerError {
     if (error instanceof LedgerError) return error;
-    if (isDamage(error)) return this.replica.recover(error);
+    // SQLite may have rolled back the history's open transaction, even for a read.
+    if (isDamage(error) || sqliteErrorCode(error)) return this.replica.recover(error);
     // Only the frames are logged: another library's message may hold anything.
     const frames = (error as Error).stack?.split('\n').filter((line) => line.startsWith('    at '));
     const failure = {

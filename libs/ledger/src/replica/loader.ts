@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { StoreChangedError, type StoreUnavailableError } from '#event-store';
+import { StoreChangedError, StoreUnavailableError } from '#event-store';
 import type { Checkpoint } from '#merkle-log';
 import { HistoryDirectory } from '../history/history-directory';
 import { isDamage } from '../history/history-file';
@@ -77,6 +77,8 @@ export class Loader {
       // Of replicas that start together one wins, and the others read what it wrote.
       await reader.appendControl({ type: 'create_ledger', origin: newOrigin() });
       await follower.readToEnd();
+      if (reader.position.controlVersion === 0)
+        throw new StoreUnavailableError('the new ledger cannot be read yet');
     }
   }
 }

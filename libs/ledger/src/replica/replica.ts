@@ -139,11 +139,14 @@ export class Replica {
     const follower = await this.loader.load(this.stopping.signal, ({ message }) =>
       this.report(message),
     );
-    if (this.stopping.signal.aborted) {
+    try {
+      this.stopping.signal.throwIfAborted();
+      if (this.halted) throw this.halted;
+      this.kept.keep(follower.checkpoint);
+    } catch (error) {
       follower.history.close();
-      return;
+      throw error;
     }
-    this.kept.keep(follower.checkpoint);
     this.follower = follower;
     this.savedSequence = -1;
     this.report(undefined);
