@@ -17,8 +17,7 @@ export class OpenApi {
     }
     // Closed here, so that a response with an undocumented field fails too.
     for (const [name, schema] of Object.entries<Json>(document.components.schemas)) {
-      const closed = JSON.parse(JSON.stringify(schema).replaceAll('#/components/schemas/', ''));
-      this.ajv.addSchema({ ...closed, additionalProperties: false }, name);
+      this.ajv.addSchema({ ...withBareRefs(schema), additionalProperties: false }, name);
     }
   }
 
@@ -27,7 +26,7 @@ export class OpenApi {
   }
 
   faultsOf(schema: Json, value: unknown): unknown[] {
-    this.ajv.validate(schema.$ref?.split('/').at(-1) ?? schema, value);
+    this.ajv.validate(schema.$ref?.split('/').at(-1) ?? withBareRefs(schema), value);
     return this.ajv.errors ?? [];
   }
 
@@ -48,4 +47,8 @@ export class OpenApi {
     expect(this.faultsOf(schema, body)).toEqual([]);
     if (code) expect(Object.keys(examples)).toContain(code);
   }
+}
+
+function withBareRefs(schema: Json): Json {
+  return JSON.parse(JSON.stringify(schema).replaceAll('#/components/schemas/', ''));
 }
