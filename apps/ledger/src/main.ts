@@ -26,6 +26,7 @@ const program = new Command('approval-ledger')
   .version(VERSION)
   .enablePositionalOptions()
   .exitOverride()
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   .configureOutput({ outputError: reportUsageFault })
   .showHelpAfterError('Add --help for the usage and examples.');
 withExamples(program, [

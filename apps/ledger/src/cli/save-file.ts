@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync, statSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { rename, writeFile } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { Failure } from './failure';
@@ -21,9 +21,9 @@ export async function saveFiles(files: [path: string, content: Content][]): Prom
   const suffix = `.${randomUUID().slice(0, 8)}.partial`;
   cleanUpOnSignals();
   for (const [path, content] of files) {
-    // The rename would replace a device such as /dev/stdout.
+    // The rename would replace a link or a device, such as /dev/stdout.
     if (
-      statSync(path, { throwIfNoEntry: false })?.isFile() === false ||
+      lstatSync(path, { throwIfNoEntry: false })?.isFile() === false ||
       path.startsWith('/dev/std')
     )
       throw new Failure(`cannot write ${path}: it is not a regular file`);
