@@ -8,7 +8,10 @@ import type { Exchange, StalledPeers } from '../serve/stalled-peers';
 export const MAX_MESSAGE_BYTES = 4 * LIMITS.requestBytes;
 
 /** A health watch needs no key and never ends, so it is counted, though it is never timed out. */
-const HEALTH_WATCH = { path: '/grpc.health.v1.Health/Watch', bytes: 16 * 1024 };
+const HEALTH_WATCH = '/grpc.health.v1.Health/Watch';
+
+/** About what an open call costs before it holds any message. */
+const CALL_BYTES = 16 * 1024;
 
 /**
  * grpc-js waits for ever for a request's end or for a reader, and offers no way to reset a call, so
@@ -25,14 +28,20 @@ export function watchingCalls(peers: StalledPeers): ServerInterceptor {
 }
 
 class CallExchange implements Exchange {
+  private received = 0;
+
   constructor(
     private readonly stream: ServerHttp2Stream,
     private readonly path: string,
-  ) {}
+  ) {
+    // grpc-js has paused the stream by name, so listening does not make it flow.
+    stream.on('data', (chunk: Buffer) => (this.received += chunk.length));
+  }
 
   heldBytes(): number {
-    if (this.isArriving) return MAX_MESSAGE_BYTES;
-    return this.stream.writableLength + (this.path === HEALTH_WATCH.path ? HEALTH_WATCH.bytes : 0);
+    // Rounding up keeps the figure steady, so that a trickle of bytes does not pass for progress.
+    if (this.isArriving) return 2 ** Math.ceil(Math.log2(Math.max(this.received, CALL_BYTES)));
+    return this.stream.writableLength + (this.path === HEALTH_WATCH ? CALL_BYTES : 0);
   }
 
   patienceMs(): number {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import satisfies from 'semver/functions/satisfies';
 import { requireApprovable } from '../capabilities';
 import { BrokenLedgerError, LedgerError } from '../errors';
 import {
@@ -82,6 +83,9 @@ function decideAgain(state: LedgerState, event: LedgerEvent): Decided {
         decideDisableRelease(state.catalog, event.plugin_id, event.version),
       ];
     case 'create_key':
+      if (state.keys.byId.has(event.key.key_id) || state.keys.byTokenHash.has(event.token_hash)) {
+        throw new BrokenLedgerError('it reuses a key_id or a token');
+      }
       return [KEYS_STREAM, decideCreateKey(event.key, event.token_hash, BEFORE_ANY_EXPIRY)];
     case 'revoke_key':
       return [KEYS_STREAM, decideRevokeKey(state.keys, event.key_id)];
@@ -137,6 +141,9 @@ function installAgain(state: LedgerState, event: LedgerEvent<InstallationFacts>)
   const manifest = workspace_id === undefined ? event : state.catalog.find(plugin_id, version);
   if (!manifest || (workspace_id !== undefined && !state.workspaces.has(workspace_id))) {
     throw new BrokenLedgerError('it pins a release, or names a workspace, that did not exist');
+  }
+  if (workspace_id !== undefined && !satisfies(version, event.version_constraint ?? 'none')) {
+    throw new BrokenLedgerError('its version is outside its version_constraint');
   }
   return decideInstall(state, { ...event, manifest }, event.observed_at);
 }

@@ -20,6 +20,9 @@ export function invalidManifest(detail: string): LedgerError {
 /** YAML or JSON text as plain values, at a bounded cost. Integers are bigints, to stay exact. */
 export function parseYaml(text: string): unknown {
   const lines = new LineCounter();
+  const faultAt = (offset: number, message: string) =>
+    invalidManifest(`line ${lines.linePos(offset).line}: ${message}`);
+  let failure: LedgerError | undefined;
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({
     merge: true,
@@ -27,9 +30,22 @@ export function parseYaml(text: string): unknown {
     uniqueKeys: false,
     stringKeys: true,
   });
+  // Left alone it collects every error, and one quoted text can hold hundreds of thousands.
+  Object.assign(composer, {
+    onError(
+      source: number | number[] | { offset: number },
+      _code: string,
+      message: string,
+      warning?: boolean,
+    ) {
+      const [offset = 0] =
+        typeof source === 'object' && 'offset' in source ? [source.offset] : [source].flat();
+      if (!warning) throw (failure ??= faultAt(offset, message));
+    },
+  });
   const documents = [...composer.compose(boundedTokens(text, lines), true, text.length)];
   const error = documents.flatMap(({ errors }) => errors)[0];
-  if (error) throw invalidManifest(`line ${lines.linePos(error.pos[0]).line}: ${error.message}`);
+  if (error) throw faultAt(error.pos[0], error.message);
 
   const [document, another] = documents.filter(
     ({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null),

@@ -67,10 +67,14 @@ function readDeclarations(capabilities: unknown): { declared: string[]; fenced: 
 }
 
 function resourcesOf(key: string, value: unknown): string[] {
-  if (Array.isArray(value) && value.every((entry) => typeof entry === 'string')) {
-    return value.map((entry) => entry.trim());
-  }
-  throw invalidManifest(`capabilities.${key} must be a list of names, such as [tasks]`);
+  if (!Array.isArray(value))
+    throw invalidManifest(`capabilities.${key} must be a list of names, such as [tasks]`);
+  return value.map((entry: unknown, index) => {
+    if (typeof entry === 'string') return entry.trim();
+    throw invalidManifest(
+      `capabilities.${key}: entry ${index + 1} is not text; quote it if it is a name`,
+    );
+  });
 }
 
 /** A key that is switched off declares nothing, so switching it on shows in an upgrade. */

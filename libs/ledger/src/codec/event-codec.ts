@@ -33,6 +33,7 @@ export class EventCodec {
     const { version, upcasters, checks } = this.schemaOf(type);
     const event = storedVersion === version ? stored : upcasters?.[storedVersion]?.(stored);
     if (!event) throw tooNew(`version ${storedVersion} of the event type ${quote(type)}`);
+    event.schema = version;
     for (const [name, check] of checks) {
       if (!check(event[name])) throw new BrokenLedgerError(`its ${name} is missing or malformed`);
     }

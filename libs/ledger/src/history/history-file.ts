@@ -4,6 +4,7 @@ import { firstWhere, type LedgerEvent, type Numbered } from '#domain';
 import { openDatabase, sqliteErrorCode, type SqliteDatabase } from '#event-store';
 import { Frontier, HASH_BYTES, subtreesOf, type NodeSource } from '#merkle-log';
 import { codec } from '../codec/event-codec';
+import { DivergedError } from '../replica/kept-checkpoint';
 import type { Entry, Position } from '../replica/ledger-reader';
 import { INDEX_TABLES, prepareTables, type HistoryTables } from './history-tables';
 import { subjectsOf, termsOf, type Search } from './terms';
@@ -109,6 +110,15 @@ export class HistoryFile {
 
   entry(sequence: number): Entry {
     return { ...this.numbered(sequence), nodes: [this.nodesAt(sequence)] };
+  }
+
+  /** Throws if this copy of the entry differs, blaming the store only if the line itself does. */
+  compare({ sequence, line, nodes }: Entry): void {
+    if (sequence > this.progress.sequence || this.nodesAt(sequence).equals(Buffer.concat(nodes)))
+      return;
+    if (this.tables.line.get(sequence) === line)
+      throw new DamagedHistoryError(`the hashes of event ${sequence} have changed`);
+    throw new DivergedError(`event ${sequence} in the store is not the one read from it before`);
   }
 
   /** The sequences in (after, until] that may match. */

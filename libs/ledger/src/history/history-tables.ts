@@ -18,7 +18,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, json TEXT NOT NULL);`;
 
 /** The tables that are not read, and so checked, in full at every start. */
-export const INDEX_TABLES = ['retries', 'terms_data', 'terms_idx'];
+export const INDEX_TABLES = ['retries', 'terms'];
 
 interface Column<Parameters extends unknown[], Value> {
   get(...values: Parameters): Value | undefined;
