@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import type { SqliteDatabase } from '#event-store';
 import { HistoryFile } from '../../../libs/ledger/src/history/history-file';
 import type { Random } from '../random';
 import type { FaultyStore } from './faulty-store';
@@ -81,24 +82,35 @@ export class Cluster {
 
   /** Between two writes of one task, a replica can crash or find its disk full. */
   private disturbFiles(patches: Patches): void {
-    const disturbed =
-      (code: string, crashRate: number) => (write: (...all: never[]) => unknown) => {
-        const before = () => this.beforeWrite(code, crashRate);
-        return function (this: unknown, ...values: never[]) {
-          before();
-          return write.apply(this, values);
-        };
+    const { prototype } = HistoryFile;
+    // SQLite's cache takes most writes, but any statement can spill it, a read too.
+    const writes = [
+      { target: fs, method: 'renameSync', code: 'ENOSPC', needsRoom: 1, crashes: 0.01 },
+      { target: prototype, method: 'save', code: 'SQLITE_FULL', needsRoom: 1, crashes: 0.01 },
+      { target: prototype, method: 'apply', code: 'SQLITE_FULL', needsRoom: 0.02, crashes: 1e-4 },
+      {
+        target: prototype,
+        method: 'commandsNamed',
+        code: 'SQLITE_FULL',
+        needsRoom: 0.1,
+        crashes: 0,
+      },
+    ];
+    for (const { target, method, code, needsRoom, crashes } of writes) {
+      const disturb = ({ database }: { database?: SqliteDatabase }) => {
+        const { current, now } = this.scheduler;
+        if (!(current instanceof SimulatedReplica) || !current.isAlive || this.isHealed) return;
+        if (now < current.diskFullUntil && this.random.chance(needsRoom)) {
+          if (database?.inTransaction) database.exec('ROLLBACK');
+          throw Object.assign(new Error('the disk is full'), { code });
+        }
+        if (this.random.chance(crashes)) this.crash(current);
       };
-    patches.replace(fs, 'renameSync', disturbed('ENOSPC', 0.01));
-    patches.replace(HistoryFile.prototype, 'save', disturbed('SQLITE_FULL', 0.01));
-    patches.replace(HistoryFile.prototype, 'apply', disturbed('SQLITE_FULL', 0.0001));
-  }
-
-  private beforeWrite(code: string, crashRate: number): void {
-    const { current, now } = this.scheduler;
-    if (!(current instanceof SimulatedReplica) || !current.isAlive || this.isHealed) return;
-    if (now < current.diskFullUntil) throw Object.assign(new Error('the disk is full'), { code });
-    if (this.random.chance(crashRate)) this.crash(current);
+      patches.around(target, method, (self, write) => {
+        disturb(self ?? {});
+        return write();
+      });
+    }
   }
 
   private newDirectory(): string {

@@ -30,7 +30,7 @@ export class FaultyStore {
     private readonly onDurable: (append: Append) => void,
   ) {
     // Small pages end anywhere, inside an append too, as full ones do in a large ledger.
-    this.pageRecords = random.pick([3, 20, 1000]);
+    this.pageRecords = random.pick([2, 20, 1000]);
     this.latencyMs = random.pick([0.2, 2, 6]);
   }
 

@@ -3,8 +3,7 @@ import { Attempt } from '../../../libs/ledger/src/commands/attempt';
 import { StreamWriter } from '../../../libs/ledger/src/commands/stream-writer';
 import { Replica } from '../../../libs/ledger/src/replica/replica';
 import { SharedRounds } from '../../../libs/ledger/src/replica/shared-rounds';
-import type { Json } from '../../support/transports';
-import type { Patches } from './patches';
+import type { Patches, Wrapper } from './patches';
 
 interface PlantedBug {
   readonly bug: string;
@@ -13,21 +12,12 @@ interface PlantedBug {
   readonly plant: (patches: Patches) => void;
 }
 
-/** Replaces a method, private ones too, with one that is given the object and the original. */
 function instead(
-  { prototype }: Json,
+  owner: { prototype: object },
   method: string,
-  buggy: (self: Json, original: () => Json, ...values: Json[]) => unknown,
+  buggy: Wrapper,
 ): PlantedBug['plant'] {
-  return (patches) =>
-    patches.replace(
-      prototype,
-      method,
-      (original) =>
-        function (this: unknown, ...values: unknown[]) {
-          return buggy(this, () => original.apply(this, values), ...values);
-        },
-    );
+  return (patches) => patches.around(owner.prototype, method, buggy);
 }
 
 export const PLANTED_BUGS: PlantedBug[] = [

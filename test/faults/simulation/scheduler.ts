@@ -13,6 +13,7 @@ export interface Task {
 }
 
 const EPOCH_MS = Date.UTC(2030, 0, 1);
+const LIMIT_MS = 600_000;
 
 /**
  * Virtual time, and one task at a time in an order that nothing real affects. A task belongs to
@@ -56,7 +57,7 @@ export class Scheduler {
   private takeNext(): Task {
     for (;;) {
       const task = this.tasks.pop();
-      if (!task) throw new Error('the simulation waits for something that nothing will bring');
+      if (!task || task.at > LIMIT_MS) throw new Error('the run waits for something for ever');
       if (!task.run || !task.actor.isAlive) continue;
       if (task.at >= task.actor.frozenUntil) return task;
       task.at = task.actor.frozenUntil;

@@ -39,6 +39,8 @@ export async function simulate(seed: number, plant?: (patches: Patches) => void)
     const copies = await simulation.run(patches);
     patches.undo();
     return await simulation.conclude(copies);
+  } catch (cause) {
+    throw new Error(`the run with LEDGER_SEED=${seed} did not end`, { cause });
   } finally {
     patches.undo();
     for (const replica of simulation.cluster.replicas) replica.dispose();
@@ -120,8 +122,9 @@ class Simulation {
           await checker.decision(question, () => this.send('authorize', question)),
         );
       } else {
-        const command: Command = { ...workload.command(), isHedged: random.chance(0.1), codes: [] };
-        await Promise.all([this.insist(command), command.isHedged && this.insist(command)]);
+        const command: Command = { ...workload.command(), isHedged: random.chance(0.2), codes: [] };
+        const hedge = () => this.scheduler.sleep(random.upTo(10)).then(() => this.insist(command));
+        await Promise.all([this.insist(command), command.isHedged && hedge()]);
       }
     }
   }

@@ -56,7 +56,6 @@ export function virtualize(patches: Patches, scheduler: Scheduler, random: Rando
     [Pacer.prototype, { pause: nextTurn }],
   ];
   for (const [target, values] of replacements) {
-    for (const [key, value] of Object.entries(values))
-      patches.replace(target, key as never, () => value);
+    for (const [key, value] of Object.entries(values)) patches.replace(target, key, value);
   }
 }
