@@ -7,6 +7,8 @@ const CAUSES: Partial<Record<string, string>> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8; save it as UTF-8',
 };
 
+const LOOKS_LIKE_A_KEY = /-----BEGIN|^\s*(M[A-Z]|LS0t)[\w+/=\s]{58,}$/;
+
 /** A user's text file, without its byte order mark. @param what Names it in an error. */
 export function readTextFile(path: string, what: string): string {
   try {
@@ -19,6 +21,6 @@ export function readTextFile(path: string, what: string): string {
 export function unreadable(path: string, what: string, error: unknown): Error {
   const { code = 'unknown' } = error as NodeJS.ErrnoException;
   // A key given where its file's name belongs must not be repeated.
-  const shown = path.includes('-----BEGIN') ? '(a PEM text, where a path is needed)' : path;
+  const shown = LOOKS_LIKE_A_KEY.test(path) ? '(given as a key, where a path is needed)' : path;
   return new Error(`cannot read ${what} ${shown}: ${CAUSES[code] ?? code}`);
 }

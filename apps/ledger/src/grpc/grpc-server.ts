@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import {
+  logVerbosity,
   Server,
   ServerCredentials,
+  setLogVerbosity,
   type handleBidiStreamingCall,
   type handleServerStreamingCall,
   type handleUnaryCall,
@@ -54,6 +56,8 @@ export class GrpcServer implements BeforeApplicationShutdown {
     lifecycle: Lifecycle,
     peers: StalledPeers,
   ) {
+    // grpc-js would log a header that it cannot parse, token and all.
+    setLogVerbosity(logVerbosity.NONE);
     this.server = new Server({ ...SERVER_OPTIONS, interceptors: [watchingCalls(peers)] });
     const { root, services } = loadProtos();
     unwrapCapabilityLists(root);

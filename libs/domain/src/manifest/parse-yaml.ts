@@ -18,10 +18,17 @@ export function invalidManifest(detail: string): LedgerError {
 }
 
 /** YAML or JSON text as plain values, at a bounded cost. Integers are bigints, to stay exact. */
-export function parseYaml(text: string): unknown {
+export function parseYaml(source: string): unknown {
+  // YAML allows a lone CR as a line break, but the library does not.
+  const text = source.replace(/\r(?!\n)/g, '\n');
   const lines = new LineCounter();
-  const faultAt = (offset: number, message: string) =>
-    invalidManifest(`line ${lines.linePos(offset).line}: ${message}`);
+  const faultAt = (offset: number, message: string): LedgerError => {
+    const { line } = lines.linePos(offset);
+    const isPasted = text.split('\n', line).at(-1)?.includes('\u00a0');
+    return invalidManifest(
+      `line ${line}: ${isPasted ? 'it has a no-break space; retype it' : message}`,
+    );
+  };
   let failure: LedgerError | undefined;
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({
@@ -33,13 +40,13 @@ export function parseYaml(text: string): unknown {
   // Left alone it collects every error, and one quoted text can hold hundreds of thousands.
   Object.assign(composer, {
     onError(
-      source: number | number[] | { offset: number },
+      place: number | number[] | { offset: number },
       _code: string,
       message: string,
       warning?: boolean,
     ) {
       const [offset = 0] =
-        typeof source === 'object' && 'offset' in source ? [source.offset] : [source].flat();
+        typeof place === 'object' && 'offset' in place ? [place.offset] : [place].flat();
       if (!warning) throw (failure ??= faultAt(offset, message));
     },
   });

@@ -8,6 +8,7 @@ import { migrate } from './sqlite-schema';
 
 const CAUSES: Partial<Record<string, string>> = {
   SQLITE_FULL: 'the disk is full',
+  SQLITE_IOERR: 'its file cannot be written or read: the disk is full or failing',
   SQLITE_BUSY: 'another process holds its lock',
   SQLITE_READONLY: 'its file is read-only',
   SQLITE_CANTOPEN: 'its file cannot be opened',

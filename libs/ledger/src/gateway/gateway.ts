@@ -2,11 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { OPERATIONS, writes, type ErrorCode, type Operation, type OperationName } from '#api';
 import { isRecord, LedgerError, LIMITS } from '#domain';
-import { sqliteErrorCode } from '#event-store';
 import { Authenticator, type Claim } from '../access/authenticator';
 import type { Caller } from '../access/caller';
 import { requireOperationAllowed, requireRequestAllowed } from '../access/permissions';
-import { isDamage } from '../history/history-file';
+import { isHistoryFailure } from '../history/history-file';
 import { LedgerOptions } from '../ledger-options';
 import { Metrics } from '../metrics';
 import { causeOf } from '../replica/cause-of';
@@ -149,8 +148,7 @@ export class Gateway {
 
   private refusalOf(error: unknown, { name, inbound }: Trail): LedgerError {
     if (error instanceof LedgerError) return error;
-    // SQLite may have rolled back the history's open transaction, even for a read.
-    if (isDamage(error) || sqliteErrorCode(error)) return this.replica.recover(error);
+    if (isHistoryFailure(error)) return this.replica.recover(error);
     // Only the frames are logged: another library's message may hold anything.
     const frames = (error as Error).stack?.split('\n').filter((line) => line.startsWith('    at '));
     const failure = {

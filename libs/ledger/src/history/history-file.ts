@@ -20,6 +20,11 @@ export function isDamage(error: unknown): boolean {
   );
 }
 
+/** SQLite may roll back the open transaction at any error, even in a read, so none can be ignored. */
+export function isHistoryFailure(error: unknown): boolean {
+  return error instanceof DamagedHistoryError || sqliteErrorCode(error) !== undefined;
+}
+
 interface Progress {
   sequence: number;
   position: Position;

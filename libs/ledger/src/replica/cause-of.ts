@@ -13,6 +13,7 @@ const OWN_ERRORS = [
 const CAUSES: Partial<Record<string, string>> = {
   ENOSPC: 'the disk is full',
   SQLITE_FULL: 'the disk is full',
+  SQLITE_IOERR: 'a file cannot be written or read: the disk is full or failing',
   EROFS: 'the file system is read-only',
   SQLITE_READONLY: 'the file is read-only',
   EACCES: 'permission is denied',
@@ -22,5 +23,6 @@ const CAUSES: Partial<Record<string, string>> = {
 export function causeOf(error: unknown): string {
   if (OWN_ERRORS.some((own) => error instanceof own)) return (error as Error).message;
   const { code, name } = error as NodeJS.ErrnoException;
-  return CAUSES[code ?? ''] ?? code ?? name;
+  const family = typeof code === 'string' ? code.split('_', 2).join('_') : '';
+  return CAUSES[family] ?? code ?? name;
 }

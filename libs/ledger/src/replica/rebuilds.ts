@@ -4,7 +4,7 @@ import type { Projection } from '#api';
 import { BrokenLedgerError, LedgerError, LedgerState } from '#domain';
 import { StoreChangedError } from '#event-store';
 import { HistoryDirectory } from '../history/history-directory';
-import { isDamage, type HistoryFile } from '../history/history-file';
+import { isHistoryFailure, type HistoryFile } from '../history/history-file';
 import { LedgerOptions } from '../ledger-options';
 import { Pacer } from '../pacer';
 import { causeOf } from './cause-of';
@@ -102,7 +102,7 @@ export class Rebuilds {
         this.failures.set(name, causeOf(error));
         logger.error({ projection: name, cause: causeOf(error) }, `gave up ${state}`);
         if (error instanceof BrokenLedgerError) this.condemn(error);
-        else if (state === 'verifying' && isDamage(error)) this.replica.recover(error);
+        else if (state === 'verifying' && isHistoryFailure(error)) this.replica.recover(error);
       })
       .finally(() => {
         if (this.jobs.get(name) === job) this.jobs.delete(name);
