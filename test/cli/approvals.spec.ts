@@ -102,6 +102,7 @@ it('disables and enables, keeping the approval', async () => {
     new RegExp(`^PLUGIN.*\nswitched +1.0.0 +disabled +- +${id} .*\n$`),
   );
   await cli.ok('enable', id);
+  expect(await cli.json('installations', id)).toMatchObject([{ status: 'enabled' }]);
   await cli.ok('check switched team-a read:tasks');
 });
 

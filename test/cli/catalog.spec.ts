@@ -44,6 +44,11 @@ it.each([
   });
 });
 
+it('resolves by an installation id too', async () => {
+  const [{ installation_id }] = await cli.json('workspaces installations team-a');
+  expect(await cli.ok(`resolve ${installation_id} team-a 1.0.0 ping`)).toContain(installation_id);
+});
+
 it("records a person's key as that person, whoever the OS user is", async () => {
   const token = (await cli.ok('keys create own --scope approve --principal owner-1')).trim();
   expect((await cli.json('grant task-sync team-a read:tasks --token', token)).approval.actor).toBe(

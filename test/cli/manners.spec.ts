@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { runCli } from '../support/run-cli';
-import { BECAUSE, Cli, failure, TASK_SYNC_1_0 } from './cli';
+import { makeCertificates } from '../support/stores/certificates';
+import { BECAUSE, Cli, describeWithTool, failure, TASK_SYNC_1_0 } from './cli';
 
 const cli = new Cli();
 beforeAll(() => cli.start());
@@ -127,6 +128,16 @@ describe('a manifest', () => {
     ['upgrade', clean.replace('id: task-sync', ''), /id is missing/],
   ])('that %s cannot use gives the cause (%#)', async (command, content, cause) => {
     expect(await cli.run(command, cli.write('faulty.yaml', content))).toEqual(failure(2, cause));
+  });
+});
+
+describeWithTool('openssl', 'over TLS', () => {
+  it('trusts a private authority only when given its file', async () => {
+    const { caFile, certificateFile, keyFile } = makeCertificates(cli.cwd);
+    const env = { LEDGER_TLS_CERT_FILE: certificateFile, LEDGER_TLS_KEY_FILE: keyFile };
+    const secure = await new Cli().start({ env });
+    expect(await secure.run('approvals')).toEqual(failure(2, /cannot reach.*\n.*--ca-file/));
+    expect(await secure.json('approvals --ca-file', caFile)).toEqual([]);
   });
 });
 

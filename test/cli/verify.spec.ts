@@ -151,6 +151,7 @@ describe('with no server', () => {
     ['verify ledger.jsonl', /--key/],
     ['verify ledger.jsonl --key older', /does not hold a verifier key/],
     ['verify ledger.jsonl --key ledger.pub --checkpoint ledger.pub', /is not a checkpoint/],
+    ['history --backup .', /it is a directory/],
     ['history --backup ledger.pub', /line 1|event 1/],
   ])('exits 2 for "%s"', async (words, message) => {
     expect(await cli.run(words)).toEqual(failure(2, message));

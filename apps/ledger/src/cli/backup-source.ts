@@ -43,13 +43,9 @@ export function openBackup(
     async function* () {
       const label = labels.shift() ?? '';
       const file = createReadStream(path);
-      try {
-        for await (const chunk of file) {
-          progress.draw(label, file.bytesRead, size);
-          yield chunk as Buffer;
-        }
-      } catch (error) {
-        throw unreadable(path, 'the backup', error);
+      for await (const chunk of file) {
+        progress.draw(label, file.bytesRead, size);
+        yield chunk as Buffer;
       }
     };
 }
@@ -57,8 +53,10 @@ export function openBackup(
 function sizeOf(path: string): number {
   try {
     accessSync(path, constants.R_OK);
-    return statSync(path).size;
   } catch (error) {
     throw unreadable(path, 'the backup', error);
   }
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw unreadable(path, 'the backup', { code: 'EISDIR' });
+  return stats.size;
 }

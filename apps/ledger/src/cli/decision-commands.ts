@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import type { Decision, GateVerdict, LedgerClient } from '#client';
 import { withBackupOption, withLedger, type SourceFlags } from './backup-source';
 import { clientOf } from './connection';
-import { EXIT_NO, Failure, isRefusal } from './failure';
+import { EXIT_NO, Failure, isRefusal, unless } from './failure';
 import {
   findInstallation,
   findInstallationThen,
+  installationById,
   looksLikeInstallationId,
 } from './find-installation';
 import {
@@ -146,14 +147,17 @@ function explain(
 }
 
 async function resolve(
-  plugin_id: string,
+  plugin: string,
   workspace_id: string,
   version: string,
   operation: string,
   flags: ClientFlags,
 ): Promise<void> {
+  const client = clientOf(flags);
+  const named = await installationById(client, plugin).catch(unless('forbidden'));
+  const plugin_id = named?.plugin_id ?? plugin;
   try {
-    const answer = await clientOf(flags).resolve({ plugin_id, workspace_id, version, operation });
+    const answer = await client.resolve({ plugin_id, workspace_id, version, operation });
     const { installation_id } = answer.installation;
     const note = `: installation ${installation_id}, revision ${answer.approval.revision}`;
     show(flags, answer, [verdictLine({ allowed: true, reason: '' }, note)]);

@@ -11,7 +11,7 @@ import {
 } from './change';
 import { clientOf } from './connection';
 import { Failure } from './failure';
-import { requireInstallation } from './find-installation';
+import { installationById, requireInstallation } from './find-installation';
 import { clientCommand, listed, type ClientFlags } from './options';
 import { counted, showTable } from './output';
 import { changeLines, declarationLines, placeOf } from './story';
@@ -83,15 +83,17 @@ export function addInstallationCommands(program: Command): void {
     .addOption(
       new Option('--status <status>', 'only these').choices(['enabled', 'disabled', 'uninstalled']),
     )
-    .action(async (plugin_id: string | undefined, flags: ListFlags) => {
-      const filter = { plugin_id, workspace_id: flags.workspace, status: flags.status };
-      await showInstallations(flags, clientOf(flags).installations(filter));
+    .action(async (plugin: string | undefined, flags: ListFlags) => {
+      const client = clientOf(flags);
+      const named = plugin === undefined ? undefined : await installationById(client, plugin);
+      const filter = { plugin_id: plugin, workspace_id: flags.workspace, status: flags.status };
+      await showInstallations(flags, named ? [named] : client.installations(filter));
     });
 }
 
 export function showInstallations(
   flags: ClientFlags,
-  source: AsyncIterable<Installation>,
+  source: AsyncIterable<Installation> | Installation[],
 ): Promise<void> {
   return showTable(flags, source, {
     plugin: (row) => row.plugin_id,
