@@ -1,13 +1,13 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { openDatabase, openEventStore } from '#event-store';
+import { openDatabase } from '#event-store';
 import { ok } from '../support/examples';
 import { startLedger, temporaryDirectory, type LedgerProcess } from '../support/ledger-process';
 import { describeOnEachStore, replicaSettings } from '../support/store-settings';
 import { describeEachOwnServer } from '../support/stores/describe-stores';
 import { eventually } from '../support/stores/processes';
 import { overHttp, type Json } from '../support/transports';
-import { approved, PATIENT, reasonFor, statusOf } from './replica-set';
+import { approved, openStoreOf, PATIENT, reasonFor, statusOf } from './replica-set';
 
 jest.setTimeout(180_000);
 
@@ -106,17 +106,12 @@ describeOnEachStore('an event from a later release', (newLedger) => {
       named: /event 3 .*version 2 of the event type .?revoke/,
     },
   ])('stops answers, and is named: $change', async ({ change, named }) => {
-    const env: Record<string, string> = { ...newLedger(), ...PATIENT };
+    const env = { ...newLedger(), ...PATIENT };
     const replica = await startLedger({ env });
     const { ask } = await approved(replica);
     const grant = JSON.parse(await ok(replica, 'readLog', { after: 1 }));
     const line = JSON.stringify({ ...grant, stream_version: 2, ...change });
-    const store = await openEventStore(
-      env.LEDGER_STORE
-        ? { url: env.LEDGER_STORE }
-        : { sqlitePath: join(replica.dataDir, 'ledger.db') },
-      { ledgerName: env.LEDGER_NAME ?? 'approvals', timeoutMs: 20_000 },
-    );
+    const store = await openStoreOf(replica, env);
     await store.append({ stream: grant.stream, expectedVersion: 1, entries: [Buffer.from(line)] });
     await store.close();
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { OperationName } from '#api';
+import { openEventStore } from '#event-store';
 import { grantRequest, installPlugin, ok, question, why } from '../support/examples';
 import { startLedger, type LedgerProcess, type LedgerSetup } from '../support/ledger-process';
 import { eventually } from '../support/stores/processes';
@@ -19,6 +20,21 @@ export function startPair(env: Record<string, string>, second: LedgerSetup = {})
     startLedger({ env }),
     startLedger({ ...second, env: { ...env, ...second.env } }),
   ]);
+}
+
+/** One that writes and one that reads: on SQLite, which has no replicas, the same one. */
+export async function startWriterAndReader(env: Record<string, string>, reader?: LedgerSetup) {
+  if (env.LEDGER_STORE) return startPair(env, reader);
+  const only = await startLedger({ env });
+  return [only, only];
+}
+
+/** The store behind a service that was started with these settings. */
+export function openStoreOf({ dataDir }: LedgerProcess, env: Record<string, string>) {
+  return openEventStore(
+    env.LEDGER_STORE ? { url: env.LEDGER_STORE } : { sqlitePath: join(dataDir, 'ledger.db') },
+    { ledgerName: env.LEDGER_NAME ?? 'approvals', timeoutMs: 20_000 },
+  );
 }
 
 export async function stopAll(...ledgers: LedgerProcess[]): Promise<void> {

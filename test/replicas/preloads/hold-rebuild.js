@@ -1,8 +1,10 @@
-// Rebuilds wait at TEST_HOLD_AT events until SIGUSR2, and log where they began.
+// Rebuilds, or the passes that TEST_HOLD_STATE names, wait at TEST_HOLD_AT events until SIGUSR2.
+// Each pass logs where it began.
 const { once } = require('node:events');
 const { Rebuilds } = require('../../../dist/libs/ledger/src/replica/rebuilds.js');
 
 const holdAt = Number(process.env.TEST_HOLD_AT);
+const heldState = process.env.TEST_HOLD_STATE ?? 'rebuilding';
 const released = once(process, 'SIGUSR2');
 const { run } = Rebuilds.prototype;
 
@@ -14,7 +16,7 @@ Rebuilds.prototype.run = function (job, pass) {
     readToEnd.call(
       reader,
       async (entries) => {
-        if (job.state === 'rebuilding' && reader.frontier.size >= holdAt) await released;
+        if (job.state === heldState && reader.frontier.size >= holdAt) await released;
         await consume(entries);
       },
       afterPage,
