@@ -21,8 +21,8 @@ const WEIGHTS = {
   revoke: 2,
   upgradeReview: 3,
   publishRelease: 1,
-  disableRelease: 1,
-  installInWorkspace: 2,
+  disableRelease: 3,
+  installInWorkspace: 3,
   createKey: 1,
 } satisfies Partial<Record<OperationName, number>>;
 type Move = keyof typeof WEIGHTS;
@@ -52,6 +52,7 @@ export class RandomHistory {
     for (const workspace_id of WORKSPACES)
       await ok(ledger, 'createWorkspace', { ...why(), workspace_id });
     await ok(ledger, 'install', { ...why(), manifest: this.manifest('hosted-1') });
+    await ok(ledger, 'publishRelease', { ...why(), manifest: this.manifest('listed') });
   }
 
   /** Tries commands until one is stored, and gives every approval after it. */

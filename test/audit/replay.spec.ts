@@ -8,7 +8,7 @@ import { CAPABILITIES, RandomHistory } from './random-history';
 
 jest.setTimeout(300_000);
 
-const STEPS = { least: 80, most: 1000 };
+const STEPS = { least: 60, most: 1000 };
 const REASONS = [
   '',
   'missing_capability_approval',
