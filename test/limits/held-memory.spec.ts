@@ -8,10 +8,12 @@ import './support/effort';
 import { storeLongEvents } from './support/long-events';
 import { laneUse, residentMiB, times } from './support/observe';
 import {
+  compressedFrame,
   frame,
   framedRequest,
   grpcSession,
   grpcStream,
+  GZIP,
   hangUp,
   rawSocket,
   requestHead,
@@ -44,14 +46,10 @@ const CLIENTS: Record<string, (ledger: LedgerProcess) => unknown> = {
       socket.write(almostWhole);
     }
   },
-  'has no valid key, and leaves many gRPC messages unfinished': (ledger) => {
-    const headers = headersOf(ledger, { token: 'alk_unknown' });
-    for (const session of times(10, () => grpcSession(ledger))) {
-      times(BODIES / 10, () =>
-        grpcStream(session, RPCS.authorize.path, headers).write(almostWhole),
-      );
-    }
-  },
+  'has no valid key, and leaves many gRPC messages unfinished': (ledger) =>
+    leaveCallsOpen(ledger, almostWhole),
+  'has no valid key, and leaves many calls open after a message that inflates': (ledger) =>
+    leaveCallsOpen(ledger, compressedFrame(Buffer.alloc(LIMITS.requestBytes)), GZIP),
 };
 
 let ledger: LedgerProcess;
@@ -99,6 +97,13 @@ it('stops reading a decision stream whose answers are not read', async () => {
   expect(taken).toBeGreaterThan(0);
   expect(taken).toBeLessThan(16 * MiB);
 });
+
+function leaveCallsOpen(ledger: LedgerProcess, bytes: Buffer, headers = {}): void {
+  const metadata = headersOf(ledger, { token: 'alk_unknown', headers });
+  for (const session of times(10, () => grpcSession(ledger))) {
+    times(BODIES / 10, () => grpcStream(session, RPCS.authorize.path, metadata).write(bytes));
+  }
+}
 
 /** Samples until no read is at work, and memory has not grown for a second. */
 async function peakOnceSettled(): Promise<number> {

@@ -1,4 +1,3 @@
-import { Writer } from 'protobufjs';
 import type { OperationName } from '#api';
 import { LANE_CAPACITY, type Lane } from '../../libs/ledger/src/gateway/admission';
 import { grantRequest, installPlugin, ok, question, why } from '../support/examples';
@@ -8,19 +7,13 @@ import { describeWith, useServer } from '../support/stores/describe-stores';
 import { startPostgres } from '../support/stores/postgres-server';
 import { eventually } from '../support/stores/processes';
 import { proxyFor } from '../support/stores/tcp-proxy';
-import { fetchOperation, headersOf, overHttp, RPCS, type Json } from '../support/transports';
+import { fetchOperation, overGrpc, overHttp, type Json } from '../support/transports';
 import { SOAK } from './support/effort';
 import { openFeeds } from './support/feeds';
-import { eventCount, laneUse, residentMiB, tally, times } from './support/observe';
-import { frame, grpcSession, grpcStream, hangUp, outcomeOf } from './support/raw-clients';
+import { paddedGrpc, paddedHttp, PLACES_PER_CALL, startFlood } from './support/flood';
+import { eventCount, laneUse, residentMiB, tally } from './support/observe';
+import { hangUp } from './support/raw-clients';
 
-/** A call takes a place for each 4 KiB, so the quick form fills a lane with fewer, padded calls. */
-const PLACES_PER_CALL = SOAK ? 1 : 16;
-const PADDING = Writer.create()
-  .uint32((1000 << 3) | 2)
-  .bytes(Buffer.alloc((PLACES_PER_CALL - 1) * 4096))
-  .finish();
-const SPARE_CLIENTS = 32;
 const ALLOWED_GROWTH_MiB = 384;
 
 const SETUP = { nodeFlags: ['--max-old-space-size=384'], env: { LEDGER_DEADLINE_MS: '30000' } };
@@ -34,16 +27,13 @@ describeWith('postgres', 'at ten times the capacity of a lane, with the store st
     proxy = await proxyFor(server().url);
     ledger = await startLedger({ ...SETUP, env: { ...replicaSettings(proxy.url), ...SETUP.env } });
   });
-  afterEach(() => {
-    proxy.heal();
-    hangUp();
-  });
+  afterEach(() => proxy.heal());
   afterAll(() => proxy.close());
 
   it.each<[Lane, OperationName]>([
     ['commands', 'grant'],
     ['restrictions', 'revoke'],
-    ['reads', 'getApproval'],
+    ['reads', 'explain'],
     ['decisions', 'authorize'],
   ])('sheds %s, leaves the other lanes open, and recovers', async (lane, flooded) => {
     const installation = await installPlugin(ledger);
@@ -52,16 +42,22 @@ describeWith('postgres', 'at ten times the capacity of a lane, with the store st
     const requests: Record<string, (workspace_id: string) => Json> = {
       grant: () => grantRequest(installation, why().audit_id),
       revoke: (workspace_id) => ({ ...why(), installation_id, workspace_id }),
-      getApproval: () => ({ installation_id, workspace_id: 'kept' }),
+      explain: () => question(installation, 'kept'),
       authorize: () => question(installation, 'kept'),
     };
     const room = LANE_CAPACITY[lane] / PLACES_PER_CALL;
     const [stored, resident] = [await eventCount(ledger), residentMiB(ledger)];
 
     proxy.inject('stall');
-    const flood = startFlood(ledger, flooded, () => requests[flooded]('none'), room);
+    const flood = startFlood(
+      paddedHttp(ledger, flooded),
+      () => requests[flooded]('none'),
+      room,
+      10 * room,
+    );
     await eventually(() => expect(flood.codes).toContain('overloaded'));
     const shed = await fetchOperation(ledger, flooded, requests[flooded]('none'));
+    const shedOverGrpc = await overGrpc(ledger, flooded, requests[flooded]('none'));
     const others = Object.keys(requests).filter((name) => name !== flooded) as OperationName[];
     const bystanders = others.map((name) => overHttp(ledger, name, requests[name]('lost')));
     await eventually(() => expect(flood.codes.length).toBeGreaterThanOrEqual(9 * room));
@@ -71,6 +67,7 @@ describeWith('postgres', 'at ten times the capacity of a lane, with the store st
 
     expect([shed.status, shed.headers.get('retry-after')]).toEqual([429, '1']);
     expect(await shed.json()).toMatchObject({ code: 'overloaded' });
+    expect(shedOverGrpc.code).toBe('overloaded');
     expect(growth).toBeLessThan(ALLOWED_GROWTH_MiB);
     const admitted = flooded === 'revoke' ? 'approval_not_found' : 'ok';
     expect(tally(flood.codes)).toEqual({ [admitted]: room, overloaded: 9 * room });
@@ -96,7 +93,8 @@ describe('with a store that answers', () => {
     const { installation_id } = installation;
     await ok(ledger, 'grant', grantRequest(installation, 'acme'));
     const grant = () => grantRequest(installation, why().audit_id);
-    const flood = startFlood(ledger, 'grant', grant, LANE_CAPACITY.commands / PLACES_PER_CALL, 100);
+    const room = LANE_CAPACITY.commands / PLACES_PER_CALL;
+    const flood = startFlood(paddedGrpc(ledger, 'grant'), grant, room, 100 * room);
     await eventually(() => expect(flood.codes).toContain('ok'));
 
     await ok(ledger, 'revoke', { ...why(), installation_id, workspace_id: 'acme' });
@@ -121,32 +119,3 @@ describe('with a store that answers', () => {
     expect(await openFeeds(ledger, 1)).toEqual(['open']);
   });
 });
-
-/** Sends `factor` times `room` calls, from a few more clients than there is room for. */
-function startFlood(
-  ledger: LedgerProcess,
-  name: OperationName,
-  request: () => Json,
-  room: number,
-  factor = 10,
-) {
-  const { path, requestSerialize } = RPCS[name];
-  const sessions = times(Math.ceil(room / 512), () => grpcSession(ledger));
-  const headers = headersOf(ledger);
-  const codes: string[] = [];
-  let unsent = factor * room;
-  const clients = times(room + SPARE_CLIENTS, async (client) => {
-    while (unsent > 0) {
-      unsent--;
-      const call = grpcStream(sessions[client % sessions.length], path, headers);
-      call.end(frame(Buffer.concat([requestSerialize(request()), PADDING])));
-      codes.push((await outcomeOf(call)).code);
-    }
-  });
-  function stop(): number {
-    const left = unsent;
-    unsent = 0;
-    return left;
-  }
-  return { codes, stop, done: Promise.all(clients) };
-}

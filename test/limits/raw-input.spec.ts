@@ -4,16 +4,18 @@ import { LIMITS } from '#domain';
 import { ok, why } from '../support/examples';
 import { startLedger, type LedgerProcess } from '../support/ledger-process';
 import { headersOf, RPCS, type Json } from '../support/transports';
-import { decisionsIn, overWire, sendProtobuf } from './support/any-call';
+import { decisionsIn, overWire, pathOf, postBytes, sendProtobuf } from './support/any-call';
 import { damaged, JSON_PIECES, pieces } from './support/damage';
 import { forAll } from './support/effort';
 import { eventCount } from './support/observe';
 import {
+  compressedFrame,
   exchange,
   frame,
   framedRequest,
   grpcSession,
   grpcStream,
+  GZIP,
   outcomeOf,
   requestHead,
 } from './support/raw-clients';
@@ -49,13 +51,14 @@ describe('HTTP', () => {
     ['over 1 MiB', overLimit, 'too_large'],
   ])('refuses, on every route, a body that is %s', async (_, body, code) => {
     const before = await eventCount(ledger);
-    for (const name of POSTS) expect([name, (await post(name, body)).code]).toEqual([name, code]);
+    for (const name of POSTS)
+      expect([name, (await postBytes(ledger, name, body)).code]).toEqual([name, code]);
     expect(await eventCount(ledger)).toBe(before);
   });
 
   it.each(POSTS)('%s does not fail on a damaged body', async (name) => {
     const body = JSON.stringify(OPERATIONS[name].example);
-    await checkDamaged(damaged(body, JSON_PIECES), (bytes) => post(name, bytes));
+    await checkDamaged(damaged(body, JSON_PIECES), (bytes) => postBytes(ledger, name, bytes));
   });
 
   it('does not fail on any header', async () => {
@@ -104,7 +107,8 @@ describe('gRPC', () => {
     ['text that is not UTF-8', Buffer.concat([whole.subarray(0, -1), Buffer.of(0xff)])],
     ['a field that runs past the message', frame(whole.subarray(5, -1))],
     ['groups 100,000 deep', frame(Buffer.alloc(100_000, 0x7b))],
-    ['bad gzip', Buffer.concat([Buffer.of(1), whole.subarray(1)]), { 'grpc-encoding': 'gzip' }],
+    ['bad gzip', Buffer.concat([Buffer.of(1), whole.subarray(1)]), GZIP],
+    ['gzip that inflates to 64 MiB', compressedFrame(Buffer.alloc(2 ** 26)), GZIP],
     ['a malformed timeout', whole, { 'grpc-timeout': 'soon' }],
   ])('refuses a call with %s', async (_, bytes, headers = {}) => {
     const before = await eventCount(ledger);
@@ -153,18 +157,6 @@ async function checkDamaged(
     if (outcome.body?.replayed === false) stored = Math.max(stored, outcome.body.sequence);
   });
   expect(await eventCount(ledger)).toBe(stored);
-}
-
-function pathOf(name: OperationName): string {
-  const { path, example }: Json = OPERATIONS[name];
-  return path.replace(/\{(\w+)\}/g, (_: string, field: string) => example[field]);
-}
-
-async function post(name: OperationName, body: string | Buffer) {
-  const request = { method: 'POST', headers: headersOf(ledger), body };
-  const response = await fetch(ledger.url + pathOf(name), request);
-  const answer: Json = await response.json();
-  return { code: response.ok ? 'ok' : (answer.code ?? `http ${response.status}`), body: answer };
 }
 
 async function expectNoFailure(line: string, headers: Record<string, string> = {}): Promise<void> {

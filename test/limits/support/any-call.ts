@@ -26,6 +26,22 @@ export async function sendProtobuf(
   return { code: 'ok', body: RPCS[name].responseDeserialize(outcome.message) };
 }
 
+export function pathOf(name: OperationName, fields: Json = OPERATIONS[name].example): string {
+  return OPERATIONS[name].path.replace(/\{(\w+)\}/g, (_, field: string) => fields[field]);
+}
+
+export async function postBytes(
+  ledger: Endpoint,
+  name: OperationName,
+  body: string | Buffer,
+  pathFields?: Json,
+): Promise<Outcome> {
+  const request = { method: 'POST', headers: headersOf(ledger), body };
+  const response = await fetch(ledger.url + pathOf(name, pathFields), request);
+  const answer: Json = await response.json();
+  return { code: response.ok ? 'ok' : (answer.code ?? `http ${response.status}`), body: answer };
+}
+
 async function sendHttp(ledger: Endpoint, name: OperationName, request: Json): Promise<Outcome> {
   if (OPERATIONS[name].format !== 'sse') {
     const { code = 'ok', status, body } = await overHttp(ledger, name, request);

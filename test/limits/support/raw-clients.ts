@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import * as http2 from 'node:http2';
 import { connect, type Socket } from 'node:net';
+import { gzipSync } from 'node:zlib';
 import { Metadata, type ServiceError } from '@grpc/grpc-js';
 import { answerOfGrpcError, headersOf, RPCS } from '../../support/transports';
 import type { CallOptions, Endpoint, Json } from '../../support/transports';
@@ -66,6 +67,13 @@ export function frame(message: Buffer): Buffer {
   prefix.writeUInt32BE(message.length, 1);
   return Buffer.concat([prefix, message]);
 }
+
+/** For a call whose headers include `GZIP`. */
+export function compressedFrame(message: Buffer): Buffer {
+  return frame(gzipSync(message, { level: 1 })).fill(1, 0, 1);
+}
+
+export const GZIP = { 'grpc-encoding': 'gzip' };
 
 export function framedRequest(name: string, request: Json): Buffer {
   return frame(RPCS[name].requestSerialize(request));
