@@ -53,4 +53,6 @@ jobs:
           persist-credentials: false
       # The gitleaks action scans only the pushed commits. Go checks this module against its checksum database.
       - name: Scan every commit
-        run: go run github.com/zricethezav/gitleaks/v8@v8.30.1 git --redact --verbose --log-opts=--all .
+        run: >-
+          go run github.com/zricethezav/gitleaks/v8@v8.30.1
+          git --config .github/gitleaks.toml --redact --verbose --log-opts=--all .
