@@ -123,7 +123,7 @@ export class LedgerClient implements Record<OperationName, unknown> {
     request: WatchEventsRequest = {},
     options?: CallOptions,
   ): AsyncGenerator<WatchEventsResponse> {
-    return watchFeed(this.connection, request, { ...this.patience, ...options });
+    return watchFeed(this.connection, request, this.termsOf(options));
   }
 
   /** Each event once, in order, until the loop is left or the signal aborts. */
@@ -133,7 +133,7 @@ export class LedgerClient implements Record<OperationName, unknown> {
 
   /** The stored lines, without their newlines, several at a time. */
   readLog(request: ReadLogRequest = {}, options?: CallOptions): AsyncGenerator<string[]> {
-    return logFeed(this.connection, request, { ...this.patience, ...options });
+    return logFeed(this.connection, request, this.termsOf(options));
   }
 
   /** Any operation that does not stream, by its `operationId`. */
@@ -144,14 +144,13 @@ export class LedgerClient implements Record<OperationName, unknown> {
     const request = { ...input } as { audit_id?: string };
     const isCommand = 'audit_id' in OPERATIONS[name].example;
     if (isCommand) request.audit_id ??= randomUUID();
-    const { timeoutMs, retries } = this.patience;
+    const { retries, ...terms } = this.termsOf(options);
     for (let failures = 1; ; failures++) {
       try {
         return (await this.connection.call({
           name,
           request,
-          timeoutMs,
-          ...options,
+          ...terms,
         })) as ResponseOf<Name>;
       } catch (error) {
         if (isCommand && (error instanceof LedgerUnreachable || error instanceof LedgerRefusal))
@@ -170,6 +169,11 @@ export class LedgerClient implements Record<OperationName, unknown> {
   /** Fails all calls and feeds from now on. Optional, as an idle client keeps no process alive. */
   close(): void {
     this.connection.close();
+  }
+
+  /** Read by name, since a spread would lose the signal of an `AbortController` given as options. */
+  private termsOf({ signal, headers }: CallOptions = {}) {
+    return { ...this.patience, signal, headers };
   }
 
   private method<Name extends UnaryName>(
