@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer, type AddressInfo, type Socket } from 'node:net';
 import {
   logVerbosity,
   Server,
@@ -48,6 +48,7 @@ const SERVER_OPTIONS = {
 export class GrpcServer implements BeforeApplicationShutdown {
   private readonly server: Server;
   private readonly listener = createServer({ noDelay: true });
+  private readonly sockets = new Set<Socket>();
   private readonly health = new HealthImplementation();
 
   constructor(
@@ -86,8 +87,10 @@ export class GrpcServer implements BeforeApplicationShutdown {
     // grpc-js's own listener takes any number of connections.
     const injector = this.server.createConnectionInjector(credentials);
     this.listener.maxConnections = MAX_CONNECTIONS;
-    // One that never finishes its handshake must not keep a stopped service alive.
-    this.listener.on('connection', (socket) => injector.injectConnection(socket.unref()));
+    this.listener.on('connection', (socket) => {
+      this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+      injector.injectConnection(socket);
+    });
     await once(this.listener.listen(address), 'listening');
     return (this.listener.address() as AddressInfo).port;
   }
@@ -95,10 +98,13 @@ export class GrpcServer implements BeforeApplicationShutdown {
   async beforeApplicationShutdown(): Promise<void> {
     this.listener.close();
     await new Promise((resolve) => this.server.tryShutdown(resolve));
+    // Any that are left never finished their handshake.
+    this.abort();
   }
 
+  /** grpc-js's own `forceShutdown` knows of connections only with channelz on. */
   abort(): void {
-    this.server.forceShutdown();
+    for (const socket of this.sockets) socket.destroy();
   }
 
   private handlerOf(rpc: Rpc): UntypedHandleCall {
