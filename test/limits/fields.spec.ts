@@ -53,7 +53,8 @@ describe.each(Object.entries(CALLERS))('over %s', (transport, send) => {
     await forAll(3 * changes.length, fc.oneof(...changes), async ([field, value]) => {
       const outcome = await send(ledger, name, { ...valid, [field]: value });
       expect(NOT_A_FAILURE).toContain(outcome.code);
-      if (field === 'requests' || (IDENTITY.includes(field) && value !== valid[field])) {
+      const approved = field === 'revision' ? 1 : valid[field];
+      if (field === 'requests' || (IDENTITY.includes(field) && value !== approved)) {
         const mayBeLeftOut = name === 'explain' && value === null;
         expect(decisionsIn(outcome).filter(({ allowed }) => allowed && !mayBeLeftOut)).toEqual([]);
       }

@@ -20,10 +20,10 @@ import {
 } from './support/raw-clients';
 
 /** Each client below would make the service hold about twice this, if nothing limited it. */
-const ALLOWED_GROWTH_MiB = 384;
+const ALLOWED_GROWTH_MiB = 768;
 const MiB = 1024 * 1024;
-const PAGES = 250;
-const BODIES = 750;
+const PAGES = 500;
+const BODIES = 1500;
 
 const almostWhole = frame(Buffer.alloc(LIMITS.requestBytes - 5)).subarray(0, -1);
 
