@@ -131,3 +131,18 @@ test('a document cannot offer what is unknown, unclassified or misclassified', a
     expect((await agent.call(name)).error.code).toBe('not_offered');
   expect(asked).toEqual(['/v1/caller', '/openapi.json']);
 });
+
+test("every read is answered in its tool's output schema", async () => {
+  const { installation_id } = await approvedPlugin(ledger, 'acme');
+  for (const name of ['createWorkspace', 'publishRelease', 'installInWorkspace'] as const)
+    await ok(ledger, name, OPERATIONS[name].example);
+  const reads = OPERATION_NAMES.filter((name) => widest.names.includes(name)).filter(
+    (name) => !widest.writes.includes(name) && name !== 'watchEvents',
+  );
+  expect(reads.length).toBeGreaterThan(15);
+  for (const name of reads) {
+    const { example } = OPERATIONS[name];
+    const request = 'installation_id' in example ? { ...example, installation_id } : example;
+    expect([name, await widest.call(name, request)]).toMatchObject([name, { data: {} }]);
+  }
+});

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { connectionOf, withConnectionOptions, type ConnectionFlags } from './connection';
+import { withExamples } from './options';
 
 interface McpFlags extends ConnectionFlags {
   readonly workspace?: string;
@@ -8,14 +9,10 @@ interface McpFlags extends ConnectionFlags {
   readonly allowWrite?: true;
 }
 
-const EXAMPLES = `
-Examples:
-  $ LEDGER_TOKEN=<a key's token> approval-ledger mcp --workspace acme
-  $ LEDGER_TOKEN=<a key's token> approval-ledger mcp --host --allow-admin --allow-write`;
+const EXAMPLES = ['mcp --workspace acme', 'mcp --host --allow-admin --allow-write'];
 
 export function addMcpCommand(program: Command): void {
-  const command = program
-    .command('mcp')
+  const command = withExamples(program.command('mcp'), EXAMPLES)
     .description('connect an AI agent, as an MCP server on standard input and output')
     .addOption(
       new Option(
@@ -25,8 +22,7 @@ export function addMcpCommand(program: Command): void {
     )
     .option('--host', 'let it see the whole host; needs --allow-admin')
     .option('--allow-admin', 'confirm --host')
-    .option('--allow-write', 'let it narrow, revoke and disable; it can never grant')
-    .addHelpText('after', EXAMPLES);
+    .option('--allow-write', 'let it narrow, revoke and disable; it can never grant');
   for (const option of withConnectionOptions(command).options) {
     if (option.name() === 'data-dir') option.hideHelp();
     if (option.name() === 'token') option.description = "a key's token, never the root token";

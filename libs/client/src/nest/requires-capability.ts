@@ -22,7 +22,7 @@ const logger = new Logger('ApprovalLedger');
 const receiptsOf = new WeakMap<object, Receipt[]>();
 
 /** A handler's parameter: one `Receipt` for each capability required of it, the class's first. */
-export const Receipts: () => ParameterDecorator = createParamDecorator(
+export const Receipts = createParamDecorator(
   (_, context: ExecutionContext) => receiptsOf.get(context.switchToHttp().getRequest()) ?? [],
 );
 
