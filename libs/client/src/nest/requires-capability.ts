@@ -23,7 +23,7 @@ const receiptsOf = new WeakMap<object, Receipt[]>();
 
 /** A handler's parameter: one `Receipt` for each capability required of it, the class's first. */
 export const Receipts = createParamDecorator(
-  (_, context: ExecutionContext) => receiptsOf.get(context.switchToHttp().getRequest()) ?? [],
+  (_, context) => receiptsOf.get(context.switchToHttp().getRequest()) ?? [],
 );
 
 /**
