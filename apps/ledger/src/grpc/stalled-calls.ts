@@ -1,5 +1,5 @@
 import { constants, type ServerHttp2Stream } from 'node:http2';
-import type { ServerInterceptingCall, ServerInterceptor } from '@grpc/grpc-js';
+import { status, type ServerInterceptingCall, type ServerInterceptor } from '@grpc/grpc-js';
 import { LIMITS } from '#domain';
 import { IDLE_TIMEOUT_MS, REQUEST_TIMEOUT_MS } from '../serve/listeners';
 import type { Exchange, StalledPeers } from '../serve/stalled-peers';
@@ -19,10 +19,17 @@ const CALL_BYTES = 16 * 1024;
  */
 export function watchingCalls(peers: StalledPeers): ServerInterceptor {
   return ({ path }, call) => {
-    const { stream } = call as unknown as { stream: ServerHttp2Stream };
+    const { stream, incomingEncoding } = call as unknown as {
+      stream: ServerHttp2Stream;
+      incomingEncoding: string;
+    };
     const exchange = new CallExchange(stream, path);
     peers.watch(exchange);
     stream.on('close', () => peers.forget(exchange));
+    if (incomingEncoding !== 'identity') {
+      // A few kilobytes would inflate to megabytes, before any key or limit is looked at.
+      call.sendStatus({ code: status.UNIMPLEMENTED, details: 'send requests uncompressed' });
+    }
     return call as ServerInterceptingCall;
   };
 }

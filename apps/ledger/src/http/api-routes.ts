@@ -70,7 +70,10 @@ export class ApiRoutes implements OnModuleInit {
         const signal = this.streams.until(reply.raw, 'close');
         await sendStream(reply, format, await this.gateway.open(name, { ...inbound, signal }));
       } else {
-        sendResponse(reply, operation, await this.gateway.call(name, inbound));
+        const response = await this.gateway.call(name, inbound);
+        // Answers pipelined on a closed connection would be kept until the last one is made.
+        if (reply.request.socket.destroyed) return;
+        sendResponse(reply, operation, response);
         if (reply.raw.writableLength > 0) watchAnswer(reply.raw, this.peers);
       }
     } catch (error) {

@@ -31,6 +31,9 @@ export async function collect<Row, Item>(
 ): Promise<{ items: Item[]; resumeAfter?: number }> {
   const { sizeOf = (item) => Buffer.byteLength(JSON.stringify(item)) } = budget;
   const pacer = new Pacer();
+  // A burst of lists takes turns from the start, so it neither holds up decisions nor builds all
+  // its pages before any has been sent.
+  await pacer.pause();
   const items: Item[] = [];
   let bytes = 0;
   let last = 0;
