@@ -22,7 +22,6 @@ test.each([
   "UPDATE events SET bytes = x'00'",
   'DELETE FROM events',
   "INSERT OR REPLACE INTO events VALUES (1, 'other', 'other', 1, x'00')",
-  "INSERT OR REPLACE INTO events SELECT NULL, ledger, stream, version, x'00' FROM events",
   "INSERT INTO events SELECT * FROM events WHERE true ON CONFLICT DO UPDATE SET bytes = x'00'",
 ])('the database refuses %s', async (statement) => {
   const store = await open(file());

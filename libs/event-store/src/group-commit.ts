@@ -16,6 +16,9 @@ interface Waiting extends Append {
 const GROUP_ENTRIES = 1000;
 const GROUP_BYTES = 2 * 1024 * 1024;
 
+/** An idle turn costs microseconds, and a commit hundreds. */
+const GATHER_TURNS = 3;
+
 /** Lets the appends that arrive together, or during a commit, share the next commit. */
 export class GroupCommit {
   private readonly waiting: Waiting[] = [];
@@ -39,10 +42,15 @@ export class GroupCommit {
     return 'appended';
   }
 
+  /** Commands that arrived moments apart are turns of the event loop apart here. */
+  private async gather(): Promise<void> {
+    for (let turn = 0; turn < GATHER_TURNS; turn++) await setImmediate();
+  }
+
   private async run(): Promise<void> {
     this.running = true;
     while (this.waiting.length > 0) {
-      await setImmediate();
+      await this.gather();
       const group = takeGroup(this.waiting);
       try {
         const outcomes = await this.commit(group, 'skip');

@@ -26,6 +26,7 @@ import {
 } from '../serve/listeners';
 import { OpenStreams } from '../serve/open-streams';
 import { StalledPeers } from '../serve/stalled-peers';
+import { coalesceWrites } from './coalesce-writes';
 import { inboundOf } from './inbound';
 import { loadProtos, type Rpc } from './protos';
 import { reflectionService } from './reflection';
@@ -59,7 +60,10 @@ export class GrpcServer implements BeforeApplicationShutdown {
   ) {
     // grpc-js would log a header that it cannot parse, token and all.
     setLogVerbosity(logVerbosity.NONE);
-    this.server = new Server({ ...SERVER_OPTIONS, interceptors: [watchingCalls(peers)] });
+    this.server = new Server({
+      ...SERVER_OPTIONS,
+      interceptors: [watchingCalls(peers), coalesceWrites],
+    });
     const { root, services } = loadProtos();
     unwrapCapabilityLists(root);
     for (const { rpcs } of services) {

@@ -23,9 +23,7 @@ export function watchingCalls(peers: StalledPeers): ServerInterceptor {
       stream: ServerHttp2Stream;
       incomingEncoding: string;
     };
-    const exchange = new CallExchange(stream, path);
-    peers.watch(exchange);
-    stream.on('close', () => peers.forget(exchange));
+    peers.watch(new CallExchange(stream, path));
     if (incomingEncoding !== 'identity') {
       // A few kilobytes would inflate to megabytes, before any key or limit is looked at.
       call.sendStatus({ code: status.UNIMPLEMENTED, details: 'send requests uncompressed' });
@@ -35,17 +33,22 @@ export function watchingCalls(peers: StalledPeers): ServerInterceptor {
 }
 
 class CallExchange implements Exchange {
+  /** Let go of as soon as it closes, though this object lives until the next sweep. */
+  private stream: ServerHttp2Stream | undefined;
   private received = 0;
 
   constructor(
-    private readonly stream: ServerHttp2Stream,
+    stream: ServerHttp2Stream,
     private readonly path: string,
   ) {
     // grpc-js has paused the stream by name, so listening does not make it flow.
-    stream.on('data', (chunk: Buffer) => (this.received += chunk.length));
+    this.stream = stream
+      .on('data', (chunk: Buffer) => (this.received += chunk.length))
+      .on('close', () => (this.stream = undefined));
   }
 
-  heldBytes(): number {
+  heldBytes(): number | undefined {
+    if (!this.stream) return undefined;
     // Rounding up keeps the figure steady, so that a trickle of bytes does not pass for progress.
     if (this.isArriving) return 2 ** Math.ceil(Math.log2(Math.max(this.received, CALL_BYTES)));
     return this.stream.writableLength + (this.path === HEALTH_WATCH ? CALL_BYTES : 0);
@@ -53,17 +56,17 @@ class CallExchange implements Exchange {
 
   patienceMs(): number {
     if (this.isArriving) return REQUEST_TIMEOUT_MS;
-    return this.stream.writableLength > 0 ? IDLE_TIMEOUT_MS : Infinity;
+    return this.stream?.writableLength ? IDLE_TIMEOUT_MS : Infinity;
   }
 
   drop(): void {
-    this.stream.close(constants.NGHTTP2_CANCEL);
-    this.stream.destroy();
+    this.stream?.close(constants.NGHTTP2_CANCEL);
+    this.stream?.destroy();
   }
 
   /** A decision stream may stay open as long as its key holds; the gateway counts those. */
   private get isArriving(): boolean {
-    const mayStayOpen = this.path.endsWith('/AuthorizeStream') && !this.stream.writableEnded;
-    return !this.stream.state.remoteClose && !mayStayOpen;
+    const mayStayOpen = this.path.endsWith('/AuthorizeStream') && !this.stream?.writableEnded;
+    return !this.stream?.state.remoteClose && !mayStayOpen;
   }
 }

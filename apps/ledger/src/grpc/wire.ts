@@ -1,12 +1,14 @@
+import { isUtf8 } from 'node:buffer';
 import { BufferReader, type Root, type Type, type Writer } from 'protobufjs';
 import { LedgerError } from '#domain';
 
-// Replacing bad bytes would let two different ids meet.
-const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-
+/** Replacing bad bytes would let two different ids meet. */
 class StrictReader extends BufferReader {
   override string(): string {
-    return utf8.decode(this.bytes());
+    const bytes = this.bytes() as Buffer;
+    const text = bytes.toString();
+    if (!text.includes('\uFFFD') || isUtf8(bytes)) return text;
+    throw new RangeError('not UTF-8');
   }
 }
 

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import {
   OPERATION_NAMES,
   OPERATIONS,
@@ -10,12 +10,12 @@ import {
 } from '#api';
 import { LedgerError, LIMITS } from '#domain';
 import { Gateway, type Inbound } from '#ledger';
-import { REQUEST_ID_HEADER } from '../request-id';
 import { OpenStreams } from '../serve/open-streams';
 import { StalledPeers } from '../serve/stalled-peers';
 import { sendResponse, sendStream } from './formats';
 import { sendProblem } from './problem';
 import { readRequest } from './read-request';
+import { receiveBody, type Body } from './receive-body';
 import { watchAnswer, watchBody } from './stalled-requests';
 
 /** Gives each operation its route. There is no other way to add one, so none can lack a scope. */
@@ -30,29 +30,21 @@ export class ApiRoutes implements OnModuleInit {
 
   onModuleInit(): void {
     const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
-    // Bodies stay bytes until the key is checked. Any media type will do, as `curl -d` sends its own.
-    fastify.removeAllContentTypeParsers();
-    fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) =>
-      done(null, body),
-    );
-    fastify.server.on('request', (request) => watchBody(request, this.peers));
+    // Bodies stay bytes until the key is checked, and any media type will do, as `curl -d` sends its
+    // own. Fastify's parser is also costly: it ties each request to a long-lived object, which
+    // halves the rate of decisions.
+    fastify.addHttpMethod('POST', { hasBody: false, overrideExisting: true });
     for (const name of OPERATION_NAMES) {
       const { method, path } = OPERATIONS[name];
       fastify.route({
         method,
         url: path.replace(/\{(\w+)\}/g, ':$1'),
         handler: (request, reply) => {
-          const bytes = (request.body as Buffer | undefined)?.length ?? 0;
-          void this.answer(
-            name,
-            reply,
-            inboundOf(request, bytes, () => readRequest(name, request)),
+          watchBody(request.raw, this.peers);
+          receiveBody(
+            request.raw,
+            (body) => void this.answer(name, reply, inboundOf(name, request, body)),
           );
-        },
-        errorHandler: (error, request, reply) => {
-          // Closing now would reset a client that is still sending, before it reads the answer.
-          reply.removeHeader('connection');
-          void this.answer(name, reply, unreadable(request, error));
         },
       });
     }
@@ -61,7 +53,6 @@ export class ApiRoutes implements OnModuleInit {
   private async answer(name: OperationName, reply: FastifyReply, inbound: Inbound): Promise<void> {
     const operation: Operation = OPERATIONS[name];
     const { format } = operation;
-    reply.header(REQUEST_ID_HEADER, inbound.requestId);
     try {
       if (format === 'sse' || format === 'lines') {
         // One that waits behind another on its connection would never learn that the client left.
@@ -82,23 +73,14 @@ export class ApiRoutes implements OnModuleInit {
   }
 }
 
-function inboundOf({ headers, id }: FastifyRequest, bytes: number, read: () => unknown): Inbound {
+function inboundOf(name: OperationName, request: FastifyRequest, body: Body): Inbound {
+  const { headers } = request.raw;
   return {
     authorization: headers.authorization,
     workspace: headers[WORKSPACE_HEADER] as string | undefined,
-    requestId: id,
+    requestId: request.id,
     traceparent: headers.traceparent as string | undefined,
-    bytes,
-    read,
+    bytes: Math.min(body.bytes, LIMITS.requestBytes + 1),
+    read: () => readRequest(name, request, body),
   };
-}
-
-/** A body that could not be received still goes to the gateway, where a bad key outranks it. */
-function unreadable(request: FastifyRequest, { statusCode }: FastifyError): Inbound {
-  return inboundOf(request, statusCode === 413 ? LIMITS.requestBytes + 1 : 0, () => {
-    throw new LedgerError(
-      'invalid_request',
-      'the body is cut short, or its Content-Type is malformed',
-    );
-  });
 }

@@ -1,3 +1,4 @@
+import type { OutgoingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { FastifyReply } from 'fastify';
 import type { ExportEventsResponse, Operation, ReadLogResponse, WatchEventsResponse } from '#api';
@@ -17,11 +18,16 @@ export function sendResponse(
   { status = 200, format }: Operation,
   response: object,
 ): void {
-  reply.code(status);
-  if (format === undefined) return void reply.send(response);
+  const body = format ? String(Object.values(response)[0]) : JSON.stringify(response);
+  const type = `${MEDIA_TYPES[format ?? 'json']}; charset=utf-8`;
+  const headers: OutgoingHttpHeaders = {
+    'content-type': type,
+    'content-length': Buffer.byteLength(body),
+    [REQUEST_ID_HEADER]: reply.request.id,
+  };
   const { next_cursor } = response as Partial<ExportEventsResponse>;
-  if (next_cursor !== undefined) reply.header('next-cursor', next_cursor);
-  reply.type(`${MEDIA_TYPES[format]}; charset=utf-8`).send(Object.values(response)[0]);
+  if (format && next_cursor !== undefined) headers['next-cursor'] = next_cursor;
+  reply.raw.writeHead(status, headers).end(body);
 }
 
 /** Writes at the reader's pace. A log that fails midway is cut off, so it cannot pass for whole. */

@@ -1,6 +1,6 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyServerOptions } from 'fastify';
-import { LedgerError, LIMITS } from '#domain';
+import { LedgerError } from '#domain';
 import { REQUEST_ID_HEADER, requestIdOf } from '../request-id';
 import { IDLE_TIMEOUT_MS, MAX_CONNECTIONS, REQUEST_TIMEOUT_MS, type Tls } from '../serve/listeners';
 import { sendProblem } from './problem';
@@ -15,7 +15,6 @@ export function httpAdapter(tls: Tls | undefined): FastifyAdapter {
     connectionsCheckingInterval: 1000,
   };
   const options: FastifyServerOptions = {
-    bodyLimit: LIMITS.requestBytes,
     requestTimeout: REQUEST_TIMEOUT_MS,
     connectionTimeout: IDLE_TIMEOUT_MS,
     keepAliveTimeout: IDLE_TIMEOUT_MS,

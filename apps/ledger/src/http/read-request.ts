@@ -2,14 +2,15 @@ import type { FastifyRequest } from 'fastify';
 import { OPERATIONS, type OperationName } from '#api';
 import { isRecord, LedgerError } from '#domain';
 import { fieldsOf, USE_CASES } from '#ledger';
+import type { Body } from './receive-body';
 
 // Replacing bad bytes would let two different ids meet.
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** The path, and the query or the body, as one set of fields. */
-export function readRequest(name: OperationName, request: FastifyRequest): unknown {
+export function readRequest(name: OperationName, request: FastifyRequest, body: Body): unknown {
   const { method, format } = OPERATIONS[name];
-  const fields = method === 'GET' ? queryOf(name, request) : bodyOf(request);
+  const fields = method === 'GET' ? queryOf(name, request) : bodyOf(request, body);
   if (!isRecord(fields)) return fields;
   for (const [field, value] of Object.entries(request.params as Record<string, string>)) {
     if ((fields[field] ?? value) !== value) {
@@ -27,7 +28,7 @@ export function readRequest(name: OperationName, request: FastifyRequest): unkno
   return fields;
 }
 
-function bodyOf({ body, url, query }: FastifyRequest): unknown {
+function bodyOf({ url, query }: FastifyRequest, { chunks }: Body): unknown {
   // Ignoring "?dry_run=true" would carry out what was meant as a rehearsal.
   if (url.includes('?') && Object.keys(query as object).length > 0) {
     throw new LedgerError(
@@ -35,9 +36,9 @@ function bodyOf({ body, url, query }: FastifyRequest): unknown {
       'this call takes its fields in the JSON body, and no query',
     );
   }
-  if (!(body instanceof Buffer) || body.length === 0) return {};
+  if (chunks.length === 0) return {};
   try {
-    return JSON.parse(utf8.decode(body));
+    return JSON.parse(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)));
   } catch (error) {
     throw new LedgerError(
       'invalid_request',

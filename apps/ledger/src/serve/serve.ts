@@ -1,17 +1,19 @@
 import { once } from 'node:events';
-import pino from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
 import { Metrics } from '#ledger';
 import { VERSION } from '../package-files';
 import { listenersOf } from './listeners';
+import { createLogger } from './logger';
 import { openStore } from './open-store';
 import { requireSharedSecrets, rootTokensOf, signingKeyOf } from './secrets';
 import { listen } from './service';
 import type { ServeSettings } from './settings';
+import { keepHeapTight, keepTicksFast } from './tune-runtime';
 
 /** Runs the service until SIGTERM or SIGINT. */
 export async function serve(settings: ServeSettings): Promise<void> {
   const stopped = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+  keepTicksFast();
   const listeners = listenersOf(settings);
   const deadlineMs = deadlineOf(settings);
   requireSharedSecrets(settings);
@@ -32,7 +34,10 @@ export async function serve(settings: ServeSettings): Promise<void> {
     try {
       collectDefaultMetrics({ register: service.app.get(Metrics).registry });
       logger.info({ version: VERSION, http: service.url, grpc: service.grpcAddress }, 'listening');
-      const loaded = service.load().then(() => logger.info('ready'));
+      const loaded = service.load().then(() => {
+        keepHeapTight();
+        logger.info('ready');
+      });
       await Promise.race([loaded.then(() => stopped), stopped]);
       logger.info('stopping');
     } finally {
@@ -47,18 +52,4 @@ function deadlineOf({ deadlineMs }: ServeSettings): number {
   const ms = Number(deadlineMs);
   if (Number.isInteger(ms) && ms >= 10 && ms <= 30_000) return ms;
   throw new Error('LEDGER_DEADLINE_MS must be a whole number from 10 to 30000');
-}
-
-function createLogger(level: string): pino.Logger {
-  // Lines that cannot be written, as on a full disk, are dropped past this rather than hoarded.
-  const destination = pino.destination({ sync: true, maxLength: 4 * 1024 * 1024 });
-  destination.on('error', () => undefined);
-  return pino(
-    {
-      level,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (label) => ({ level: label }) },
-    },
-    destination,
-  );
 }

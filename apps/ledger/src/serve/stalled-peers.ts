@@ -19,15 +19,12 @@ const SWEEP_MS = 200;
  */
 @Injectable()
 export class StalledPeers implements OnApplicationShutdown {
-  private readonly exchanges = new Map<Exchange, { bytes: number; since: number } | undefined>();
+  // A map that every call enters and leaves would carry them all into the old generation.
+  private watched: { readonly exchange: Exchange; bytes: number; since: number }[] = [];
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS);
 
   watch(exchange: Exchange): void {
-    this.exchanges.set(exchange, undefined);
-  }
-
-  forget(exchange: Exchange): void {
-    this.exchanges.delete(exchange);
+    this.watched.push({ exchange, bytes: 0, since: 0 });
   }
 
   onApplicationShutdown(): void {
@@ -35,19 +32,20 @@ export class StalledPeers implements OnApplicationShutdown {
   }
 
   private sweep(): void {
-    const now = performance.now();
+    const now = Math.round(performance.now());
     let held = 0;
-    for (const [exchange, last] of [...this.exchanges].reverse()) {
-      const bytes = exchange.heldBytes();
-      if (bytes === undefined) this.forget(exchange);
-      else if (bytes !== last?.bytes) this.exchanges.set(exchange, { bytes, since: now });
-      else if (bytes > 0) {
-        held += bytes;
-        if (held > BUDGET_BYTES || now - last.since >= exchange.patienceMs()) {
-          this.forget(exchange);
-          exchange.drop();
-        }
+    const newestFirst = this.watched.reverse().filter((last) => {
+      const bytes = last.exchange.heldBytes();
+      if (bytes === undefined) return false;
+      if (bytes === 0 || bytes !== last.bytes) {
+        [last.bytes, last.since] = [bytes, now];
+        return true;
       }
-    }
+      held += bytes;
+      if (held <= BUDGET_BYTES && now - last.since < last.exchange.patienceMs()) return true;
+      last.exchange.drop();
+      return false;
+    });
+    this.watched = newestFirst.reverse();
   }
 }

@@ -9,15 +9,23 @@ export class Approvals {
   readonly byWorkspace = new Groups<ApprovalRow>();
 
   evolve(numbered: Numbered<ApprovalFacts>, installation: InstallationRow): void {
-    const { workspace_id, observed_at } = numbered.event;
+    const { event } = numbered;
     const current = approvalRecordOf(numbered);
-    const known = installation.approvals.get(workspace_id);
+    const known = installation.approvals.get(event.workspace_id);
     if (known) {
       known.current = current;
       return;
     }
+    // A workspace's approvals share one copy of its id.
+    const { workspace_id } = this.byWorkspace.of(event.workspace_id)[0] ?? event;
     const first_sequence = numbered.sequence;
-    const row = { first_sequence, installation, workspace_id, created_at: observed_at, current };
+    const row = {
+      first_sequence,
+      installation,
+      workspace_id,
+      created_at: event.observed_at,
+      current,
+    };
     installation.approvals.set(workspace_id, row);
     this.all.push(row);
     this.byInstallation.add(installation.current.installation_id, row);

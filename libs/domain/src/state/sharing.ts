@@ -2,7 +2,7 @@
 // saves most of their memory.
 
 /** Past this a pool starts afresh, so that it cannot grow with the history. */
-const POOL_SIZE = 4096;
+const POOL_SIZE = 16_384;
 
 function pool<Value>(): (key: string, value: Value) => Value {
   const values = new Map<string, Value>();

@@ -9,6 +9,8 @@ import {
   type Page,
   type StoreOptions,
 } from '../event-store';
+import { GroupCommit } from '../group-commit';
+import { within } from '../timeout';
 import { WakeUps } from '../wake-ups';
 import { Cluster } from './cluster';
 import { cursorAt, markOf, placeOf, positionOf, type Place } from './esdb-cursor';
@@ -22,27 +24,29 @@ export class EsdbStore implements EventStore {
   /** No name holds a dot, so no ledger's prefix begins another's. */
   private readonly prefix: string;
   private readonly cluster: Cluster;
+  private readonly timeoutMs: number;
+  /** Each is its own commit, but answered together they share the reads that follow. */
+  private readonly group = new GroupCommit((appends) =>
+    Promise.all(appends.map((append) => this.send(append))),
+  );
   private readonly wakeUps = new WakeUps(() => this.subscribe());
 
   constructor(url: string, { ledgerName, timeoutMs }: StoreOptions) {
     this.ledgerName = ledgerName;
+    this.timeoutMs = timeoutMs;
     this.prefix = `approval-ledger.${ledgerName}.`;
     this.cluster = new Cluster(parseEsdbUrl(url), timeoutMs);
   }
 
-  append({ stream, expectedVersion, entries }: Append): Promise<AppendOutcome> {
-    const append = { stream: this.prefix + stream, expectedVersion, entries };
-    return this.cluster.bounded(
-      entries.length > 0
-        ? this.cluster.leader().then((leader) => leader.append(append))
-        : this.cluster.readFromTrueLeader((leader) => checkVersion(leader, append)),
-    );
+  append(append: Append): Promise<AppendOutcome> {
+    // The wait for an earlier group counts towards the timeout.
+    return within(this.timeoutMs, this.group.add(append));
   }
 
   async appendInOrder(appends: readonly Append[]): Promise<AppendOutcome> {
     // One at a time: the server would store an append that was sent behind a refused one.
     for (const append of appends) {
-      if ((await this.append(append)) === 'conflict') return 'conflict';
+      if ((await this.send(append)) === 'conflict') return 'conflict';
     }
     return 'appended';
   }
@@ -67,6 +71,15 @@ export class EsdbStore implements EventStore {
     this.wakeUps.stop();
     this.cluster.close();
     return Promise.resolve();
+  }
+
+  private send({ stream, expectedVersion, entries }: Append): Promise<AppendOutcome> {
+    const append = { stream: this.prefix + stream, expectedVersion, entries };
+    return this.cluster.bounded(
+      entries.length > 0
+        ? this.cluster.leader().then((leader) => leader.append(append))
+        : this.cluster.readFromTrueLeader((leader) => checkVersion(leader, append)),
+    );
   }
 
   /** Gives nothing if the event last seen is no longer there. */

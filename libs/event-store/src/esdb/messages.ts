@@ -4,8 +4,8 @@ import {
   BatchAppendReq,
   BatchAppendResp,
   ReadReq,
-  ReadResp,
 } from '@eventstore/db-client/generated/streams_pb';
+import { parse, util } from 'protobufjs';
 import type { Append } from '../event-store';
 
 const { Options } = ReadReq;
@@ -66,7 +66,6 @@ export function subscriptionRequest(streamPrefix: string): Uint8Array {
 export function appendRequest(correlationId: string, append: Append): Uint8Array {
   const options = new BatchAppendReq.Options().setStreamIdentifier(identifier(append.stream));
   // This field takes google.protobuf.Empty, which is the same on the wire and not ours to import.
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment
   if (append.expectedVersion === 0) options.setNoStream(new Empty());
   else options.setStreamPosition(String(append.expectedVersion - 1));
   const messages = append.entries.map((bytes) => {
@@ -98,19 +97,45 @@ export function decodeAppendAnswer(message: Buffer): {
   };
 }
 
+/** The fields of `ReadResp` that are needed. The client's own decoder takes four times as long. */
+const READ_ANSWER = parse(`
+  syntax = "proto3";
+  message ReadResp { ReadEvent read = 1; }
+  message ReadEvent { RecordedEvent event = 1; }
+  message RecordedEvent {
+    Uuid id = 1; Stream stream = 2; uint64 revision = 3; uint64 prepare = 4; uint64 commit = 5;
+    bytes data = 8;
+  }
+  message Uuid { string text = 2; }
+  message Stream { string name = 3; }
+`).root.lookupType('ReadResp');
+
+type Uint64 = Parameters<typeof util.LongBits.from>[0];
+
+interface RecordedEvent extends Record<'revision' | 'prepare' | 'commit', Uint64> {
+  readonly id: { readonly text: string } | null;
+  readonly stream: { readonly name: string } | null;
+  readonly data: Buffer;
+}
+
 /** The event in a read's message, if it holds one. */
 export function decodeEvent(message: Buffer): EsdbEvent | undefined {
-  const event = ReadResp.deserializeBinary(message).getEvent()?.getEvent();
-  return (
-    event && {
-      id: event.getId()?.getString() ?? '',
-      stream: Buffer.from(event.getStreamIdentifier()?.getStreamName_asU8() ?? []).toString(),
-      revision: Number(event.getStreamRevision()),
-      commit: event.getCommitPosition(),
-      prepare: event.getPreparePosition(),
-      bytes: Buffer.from(event.getData_asU8()),
-    }
-  );
+  const { read } = READ_ANSWER.decode(message) as { read?: { event: RecordedEvent | null } | null };
+  const event = read?.event;
+  if (!event) return undefined;
+  return {
+    id: event.id?.text ?? '',
+    stream: event.stream?.name ?? '',
+    revision: numberOf(event.revision),
+    commit: String(numberOf(event.commit)),
+    prepare: String(numberOf(event.prepare)),
+    bytes: Buffer.from(event.data),
+  };
+}
+
+/** A position counts the log's bytes, so it stays far below 2^53. */
+function numberOf(value: Uint64): number {
+  return util.LongBits.from(value).toNumber(true);
 }
 
 function readRequest(options: ReadReq.Options): Uint8Array {

@@ -57,12 +57,14 @@ const MIGRATIONS = [
      END IF;
      -- Held until the commit is visible, so no position shows before a lower one does.
      PERFORM pg_advisory_xact_lock(hashtext('approval_ledger.events'), hashtext(ledger_name));
-     SELECT coalesce(max(position), 0) INTO head
-       FROM approval_ledger.events WHERE ledger = ledger_name;
+     -- A plan for max() that is made on a small table goes on reading every row of a large one.
+     head := coalesce((SELECT position FROM approval_ledger.events
+                       WHERE ledger = ledger_name ORDER BY position DESC LIMIT 1), 0);
 
      FOR i IN 1 .. cardinality(streams) LOOP
-       SELECT coalesce(max(version), 0) INTO stream_version
-         FROM approval_ledger.events WHERE stream = streams[i] AND ledger = ledger_name;
+       stream_version := coalesce((SELECT version FROM approval_ledger.events
+                                   WHERE stream = streams[i] AND ledger = ledger_name
+                                   ORDER BY version DESC LIMIT 1), 0);
        appended[i] := stream_version = expected_versions[i];
        EXIT WHEN stop_at_conflict AND NOT appended[i];
        FOR n IN 1 .. entry_counts[i] LOOP

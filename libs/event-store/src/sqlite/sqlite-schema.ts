@@ -7,9 +7,19 @@ const MIGRATIONS = [
      ledger TEXT NOT NULL,
      stream TEXT NOT NULL,
      version INTEGER NOT NULL,
-     bytes BLOB NOT NULL,
-     UNIQUE (ledger, stream, version)
+     bytes BLOB NOT NULL
    ) STRICT;
+   -- Where each stream ends. With an index instead, a commit would write a page for each stream in it.
+   CREATE TABLE streams (
+     ledger TEXT,
+     stream TEXT,
+     position INTEGER NOT NULL,
+     PRIMARY KEY (ledger, stream)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TRIGGER events_advance_stream AFTER INSERT ON events BEGIN
+     INSERT INTO streams VALUES (new.ledger, new.stream, new.position)
+       ON CONFLICT DO UPDATE SET position = new.position;
+   END;
    CREATE TRIGGER events_refuse_update BEFORE UPDATE ON events
      BEGIN SELECT raise(ABORT, 'events are append-only'); END;
    CREATE TRIGGER events_refuse_delete BEFORE DELETE ON events
@@ -17,8 +27,6 @@ const MIGRATIONS = [
    -- INSERT OR REPLACE removes the old row without firing delete triggers.
    CREATE TRIGGER events_refuse_replace BEFORE INSERT ON events
      WHEN EXISTS (SELECT 1 FROM events WHERE position = new.position)
-       OR EXISTS (SELECT 1 FROM events
-                  WHERE ledger = new.ledger AND stream = new.stream AND version = new.version)
      BEGIN SELECT raise(ABORT, 'events are append-only'); END;`,
 ];
 

@@ -117,9 +117,14 @@ function prepare(database: SqliteDatabase) {
     insert: database.prepare<[string, string, number, Buffer]>(
       'INSERT INTO events (ledger, stream, version, bytes) VALUES (?, ?, ?, ?)',
     ),
+    // The scan runs only if a stream's last event was removed by hand.
     versionOf: database
       .prepare<[string, string], number | null>(
-        'SELECT max(version) FROM events WHERE ledger = ? AND stream = ?',
+        `SELECT coalesce(
+           (SELECT version FROM events
+            WHERE position = head.position AND ledger = head.ledger AND stream = head.stream),
+           (SELECT max(version) FROM events WHERE ledger = head.ledger AND stream = head.stream))
+         FROM streams AS head WHERE ledger = ? AND stream = ?`,
       )
       .pluck(),
     bytesAt: database
@@ -127,11 +132,10 @@ function prepare(database: SqliteDatabase) {
         'SELECT bytes FROM events WHERE position = ? AND ledger = ?',
       )
       .pluck(),
-    // The unary plus keeps the planner on the rowid, which is already in order.
     rowsAfter: database
       .prepare<[number, string], SqlRow>(
         `SELECT position, stream, version, bytes FROM events
-         WHERE position > ? AND +ledger = ? ORDER BY position`,
+         WHERE position > ? AND ledger = ? ORDER BY position`,
       )
       .raw(),
   };

@@ -25,19 +25,26 @@ export class EventCodec {
   }
 
   decode(line: string): LedgerEvent | ControlEvent {
+    const event = this.reread(line);
+    const fields = event as unknown as Record<string, unknown>;
+    for (const [name, check] of this.schemaOf(event.type).checks) {
+      if (!check(fields[name])) throw new BrokenLedgerError(`its ${name} is missing or malformed`);
+    }
+    return event;
+  }
+
+  /** For a numbered line that `decode` has accepted before, so its fields need no checking. */
+  reread(line: string): LedgerEvent {
     const stored = parseObject(line);
     const { type, schema: storedVersion } = stored;
     if (typeof type !== 'string' || !isCount(storedVersion)) {
       throw new BrokenLedgerError('it has no type and schema version');
     }
-    const { version, upcasters, checks } = this.schemaOf(type);
+    const { version, upcasters } = this.schemaOf(type);
     const event = storedVersion === version ? stored : upcasters?.[storedVersion]?.(stored);
     if (!event) throw tooNew(`version ${storedVersion} of the event type ${quote(type)}`);
     event.schema = version;
-    for (const [name, check] of checks) {
-      if (!check(event[name])) throw new BrokenLedgerError(`its ${name} is missing or malformed`);
-    }
-    return event as unknown as LedgerEvent | ControlEvent;
+    return event as unknown as LedgerEvent;
   }
 
   /** For the lines that take a sequence. */

@@ -36,7 +36,8 @@ interface Progress {
   skewMs: number;
 }
 
-const LINES_CHUNK_CHARACTERS = 128 * 1024;
+const CHUNK_LINES = 128;
+const CHUNK_BYTES = 128 * 1024;
 
 /**
  * The `history` projection: a local copy of every line, a search index, the retry index and the
@@ -66,7 +67,7 @@ export class HistoryFile {
     const { progress, tables } = this;
     const ms = Date.parse(event.observed_at);
     progress.sequence = sequence;
-    progress.checksum = crc32(line, progress.checksum);
+    progress.checksum = crc32(`${line}\n`, progress.checksum);
     progress.latestMs = Math.max(progress.latestMs, ms);
     progress.skewMs = Math.max(progress.skewMs, progress.latestMs - ms);
     tables.addEvent.run(sequence, progress.latestMs, Buffer.concat(nodes), line);
@@ -95,22 +96,20 @@ export class HistoryFile {
     }
   }
 
-  /** The first lines of the range (after, until]: at least one, and not much more than 128 KiB. */
-  lines(after: number, until: number): string[] {
-    const lines: string[] = [];
-    let characters = 0;
-    for (const line of this.tables.lines.iterate(after, until)) {
-      lines.push(line);
-      if ((characters += line.length) > LINES_CHUNK_CHARACTERS) break;
-    }
-    if (lines.length === 0) throw missing(after + 1);
-    return lines;
+  /** The first lines of the range (after, until], with their newlines: 128 KiB at most, or one. */
+  lines(after: number, until: number): { bytes: Buffer; last: number } {
+    const largest = this.tables.largestLine.get(after, after + CHUNK_LINES) ?? 1;
+    const count = Math.max(1, Math.min(CHUNK_LINES, Math.floor(CHUNK_BYTES / largest)));
+    const last = Math.min(until, after + count);
+    const bytes = this.tables.lines.get(after, last);
+    if (!bytes) throw missing(after + 1);
+    return { bytes, last };
   }
 
   numbered(sequence: number): Numbered & { line: string } {
     const line = this.tables.line.get(sequence);
     if (line === undefined) throw missing(sequence);
-    return { sequence, line, event: codec.decodeNumbered(line) };
+    return { sequence, line, event: codec.reread(line) };
   }
 
   entry(sequence: number): Entry {

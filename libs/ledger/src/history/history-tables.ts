@@ -23,17 +23,17 @@ export const INDEX_TABLES = ['retries', 'terms'];
 interface Column<Parameters extends unknown[], Value> {
   get(...values: Parameters): Value | undefined;
   all(...values: Parameters): Value[];
-  iterate(...values: Parameters): Iterable<Value>;
 }
 
 export type HistoryTables = ReturnType<typeof prepareTables>;
 
 export function prepareTables(database: SqliteDatabase) {
+  database.pragma('page_size = 16384');
   database.pragma('locking_mode = EXCLUSIVE');
   database.pragma('journal_mode = WAL');
   // Losing the last commits costs only reading them again.
   database.pragma('synchronous = NORMAL');
-  database.pragma('cache_size = -32768');
+  database.pragma('cache_size = -24576');
   database.exec(SCHEMA);
   const column = <Parameters extends unknown[], Value>(sql: string): Column<Parameters, Value> =>
     database.prepare<Parameters, Value>(sql).pluck();
@@ -52,8 +52,12 @@ export function prepareTables(database: SqliteDatabase) {
     setProgress: write<[string]>('REPLACE INTO progress VALUES (1, ?)'),
     progress: column<[], string>('SELECT json FROM progress'),
     line: column<[number], string>('SELECT line FROM events WHERE sequence = ?'),
-    lines: column<[number, number], string>(
-      'SELECT line FROM events WHERE sequence > ? AND sequence <= ? ORDER BY sequence',
+    largestLine: column<[number, number], number | null>(
+      'SELECT max(octet_length(line)) FROM events WHERE sequence > ? AND sequence <= ?',
+    ),
+    lines: column<[number, number], Buffer | null>(
+      `SELECT CAST(group_concat(line, char(10)) || char(10) AS BLOB)
+       FROM (SELECT line FROM events WHERE sequence > ? AND sequence <= ? ORDER BY sequence)`,
     ),
     nodes: column<[number], Buffer>('SELECT nodes FROM events WHERE sequence = ?'),
     latestMs: column<[number], number>('SELECT latest_ms FROM events WHERE sequence = ?'),

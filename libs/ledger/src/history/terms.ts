@@ -1,4 +1,3 @@
-import { crc32 } from 'node:zlib';
 import { isApprovalEvent, isInstallationEvent, type LedgerEvent } from '#domain';
 
 /**
@@ -10,10 +9,18 @@ export type Term = string;
 /** Events that have at least one term of every clause. */
 export type Search = readonly (readonly Term[])[];
 
+/** FNV-1a, cut to the 30 bits that V8 handles fastest. A native hash costs more to call than this to run. */
+function shortHash(text: string, seed = 0x811c9dc5): number {
+  let hash = seed;
+  for (let index = 0; index < text.length; index++)
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash >>> 2;
+}
+
 const kind =
   (letter: string) =>
   (value: string): Term =>
-    letter + crc32(value).toString(36);
+    `${letter}${shortHash(value)}`;
 
 export const TERMS = {
   type: kind('t'),
@@ -28,7 +35,7 @@ export const TERMS = {
   /** The same, for every installation. */
   anyLifecycle: 'l',
   approval: (installationId: string, workspaceId: string): Term =>
-    `x${crc32(workspaceId, crc32(installationId)).toString(36)}`,
+    `x${shortHash(workspaceId, shortHash(installationId))}`,
 };
 
 export function termsOf(event: LedgerEvent): Term[] {

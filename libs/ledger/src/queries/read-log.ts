@@ -34,9 +34,9 @@ export class ReadLogHandler implements IQueryHandler<ReadLog> {
   private async *chunks(after: number, until: number): AsyncGenerator<ReadLogResponse[]> {
     const pacer = new Pacer();
     for (let sent = after; sent < until;) {
-      const lines = this.replica.history.lines(sent, until);
-      sent += lines.length;
-      yield [{ lines: `${lines.join('\n')}\n` }];
+      const { bytes, last } = this.replica.history.lines(sent, until);
+      sent = last;
+      yield [{ lines: bytes.toString() }];
       if (pacer.due) await pacer.pause();
     }
   }

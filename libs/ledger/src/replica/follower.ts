@@ -33,10 +33,11 @@ export class Follower {
     let checksum = 0;
     history.checkIndexes();
     while (state.sequence < history.progress.sequence) {
-      for (const line of history.lines(state.sequence, history.progress.sequence)) {
-        checksum = crc32(line, checksum);
+      const { bytes } = history.lines(state.sequence, history.progress.sequence);
+      checksum = crc32(bytes, checksum);
+      for (const line of bytes.toString().slice(0, -1).split('\n')) {
         try {
-          state.evolve(codec.decodeNumbered(line));
+          state.evolve(codec.reread(line));
         } catch {
           throw new DamagedHistoryError(`event ${state.sequence + 1} is unreadable`);
         }
