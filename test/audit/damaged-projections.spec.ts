@@ -8,7 +8,6 @@ import { eventually } from '../support/stores/processes';
 import type { Json } from '../support/transports';
 
 const GRANTS = 150;
-const PAGE_BYTES = 4096;
 
 let original: LedgerProcess;
 let subject: Awaited<ReturnType<typeof approved>>;
@@ -66,8 +65,9 @@ function zeroTable(table: string) {
       .prepare('SELECT rootpage FROM sqlite_schema WHERE name = ?')
       .pluck()
       .get(table) as number;
+    const size = database.pragma('page_size', { simple: true }) as number;
     database.close();
-    overwrite(path, (bytes) => bytes.fill(0, (page - 1) * PAGE_BYTES, page * PAGE_BYTES));
+    overwrite(path, (bytes) => bytes.fill(0, (page - 1) * size, page * size));
   };
 }
 

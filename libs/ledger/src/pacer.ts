@@ -1,5 +1,5 @@
 /** How long background work may hold the thread before decisions get a turn. */
-const SLICE_MS = 1;
+const SLICE_MS = 0.5;
 
 const paused: (() => void)[] = [];
 

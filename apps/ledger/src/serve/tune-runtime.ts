@@ -1,5 +1,7 @@
 import { executionAsyncResource } from 'node:async_hooks';
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+
+const LARGE_HEAP_BYTES = 256 * 1024 * 1024;
 
 const kept: object[] = [];
 
@@ -12,9 +14,11 @@ export function keepTicksFast(): void {
 }
 
 /**
- * With memory to spare, V8 lets garbage grow to several times the state before it collects. Call
- * this after the load, which leaves little garbage and would only be slowed.
+ * With memory to spare, V8 lets garbage grow to several times the state before it collects. Holding
+ * it back would only slow a small heap, or the load, which leaves little garbage.
  */
 export function keepHeapTight(): void {
-  setFlagsFromString('--heap-growing-percent=20');
+  if (getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES)
+    setFlagsFromString('--heap-growing-percent=20');
+  else setTimeout(keepHeapTight, 1000).unref();
 }
