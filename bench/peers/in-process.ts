@@ -11,6 +11,7 @@ import {
   StreamNotFoundError,
 } from '@eventstore/db-client';
 import Database from 'better-sqlite3';
+import { Client } from 'pg';
 import { CORES, run } from '../machine';
 import { IN_FLIGHT, inParallel, msOf, rateOf } from '../measure';
 
@@ -47,13 +48,24 @@ const PEERS = {
   },
 
   async emmettFill(url: string) {
-    return inParallel(IN_FLIGHT, (index) => index < CONSUMED_EVENTS, await emmettCommand(url));
+    const count = await inParallel(
+      IN_FLIGHT,
+      (index) => index < CONSUMED_EVENTS,
+      await emmettCommand(url),
+    );
+    // Autovacuum would do this within a minute, and its queries are planned badly without it.
+    const client = new Client(url);
+    await client.connect();
+    await client.query('VACUUM ANALYZE');
+    return count;
   },
 
   async emmettConsumer(url: string) {
     const consumer = postgreSQLEventStoreConsumer({
       connectionString: url,
       stopWhen: { noMessagesLeft: true },
+      // By default it sleeps 50 ms after each 100 events, which would be most of its time.
+      pulling: { batchSize: 1000, pullingFrequencyInMs: 1 },
     });
     let events = 0;
     consumer.reactor({ processorId: randomUUID(), eachMessage: () => void events++ });

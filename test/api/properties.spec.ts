@@ -5,7 +5,7 @@ import { startLedger } from '../support/ledger-process';
 import { overGrpc, overHttp, type Answer, type Json } from '../support/transports';
 import { allPages, headOf, PATIENT } from './support/test-ledger';
 
-const seed = Number(process.env.LEDGER_TEST_SEED ?? 20_300_101);
+const seed = Number(process.env.LEDGER_SEED ?? 20_300_101);
 
 const step = fc.record({
   name: fc.constantFrom<OperationName>(

@@ -21,7 +21,7 @@ import {
 } from '../../../test/support/rules';
 import { approvalView, canonicalList, checkEvent, LedgerState, type LedgerEvent } from '.';
 
-const seed = Number(process.env.LEDGER_TEST_SEED ?? 20_300_101);
+const seed = Number(process.env.LEDGER_SEED ?? 20_300_101);
 const CAPABILITIES = ['host.v2.read:tasks', 'host.v2.read:users', 'host.v2.write:tasks'];
 const RESERVED = 'host.v2.write:merge';
 const MANIFESTS = [V1, V2, manifestWith({ version: '3.0.0', write: ['tasks', 'merge'] })];

@@ -3,8 +3,8 @@ import * as fc from 'fast-check';
 
 export const SOAK = process.env.LEDGER_SOAK === '1';
 
-/** The quick form repeats itself, and the long form explores. LEDGER_TEST_SEED replays either. */
-const SEED = Number(process.env.LEDGER_TEST_SEED ?? (SOAK ? randomInt(2 ** 31) : 1));
+/** The quick form repeats itself, and the long form explores. LEDGER_SEED replays either. */
+const SEED = Number(process.env.LEDGER_SEED ?? (SOAK ? randomInt(2 ** 31) : 1));
 const SOAK_FACTOR = 25;
 
 jest.setTimeout(SOAK ? 900_000 : 120_000);
@@ -17,7 +17,7 @@ export async function forAll<Value>(
   values: fc.Arbitrary<Value>,
   holds: (value: Value) => unknown,
 ): Promise<void> {
-  if (!seedIsShown) process.stderr.write(`LEDGER_TEST_SEED=${SEED}\n`);
+  if (!seedIsShown) process.stderr.write(`LEDGER_SEED=${SEED}\n`);
   seedIsShown = true;
   await fc.assert(
     fc.asyncProperty(values, async (value) => void (await holds(value))),

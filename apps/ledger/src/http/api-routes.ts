@@ -1,13 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import {
-  OPERATION_NAMES,
-  OPERATIONS,
-  WORKSPACE_HEADER,
-  type Operation,
-  type OperationName,
-} from '#api';
+import { OPERATION_NAMES, OPERATIONS, WORKSPACE_HEADER, type OperationName } from '#api';
 import { LedgerError, LIMITS } from '#domain';
 import { Gateway, type Inbound } from '#ledger';
 import { OpenStreams } from '../serve/open-streams';
@@ -51,8 +45,7 @@ export class ApiRoutes implements OnModuleInit {
   }
 
   private async answer(name: OperationName, reply: FastifyReply, inbound: Inbound): Promise<void> {
-    const operation: Operation = OPERATIONS[name];
-    const { format } = operation;
+    const { format } = OPERATIONS[name];
     try {
       if (format === 'sse' || format === 'lines') {
         // One that waits behind another on its connection would never learn that the client left.
@@ -64,7 +57,7 @@ export class ApiRoutes implements OnModuleInit {
         const response = await this.gateway.call(name, inbound);
         // Answers pipelined on a closed connection would be kept until the last one is made.
         if (reply.request.socket.destroyed) return;
-        sendResponse(reply, operation, response);
+        sendResponse(reply, name, response);
         if (reply.raw.writableLength > 0) watchAnswer(reply.raw, this.peers);
       }
     } catch (error) {

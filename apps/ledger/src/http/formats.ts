@@ -1,9 +1,16 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { FastifyReply } from 'fastify';
-import type { ExportEventsResponse, Operation, ReadLogResponse, WatchEventsResponse } from '#api';
+import {
+  OPERATIONS,
+  type ExportEventsResponse,
+  type OperationName,
+  type ReadLogResponse,
+  type WatchEventsResponse,
+} from '#api';
 import type { LedgerError } from '#domain';
 import { REQUEST_ID_HEADER } from '../request-id';
+import { toJson } from './serializers';
 
 export const MEDIA_TYPES = {
   json: 'application/json',
@@ -13,12 +20,9 @@ export const MEDIA_TYPES = {
   sse: 'text/event-stream',
 };
 
-export function sendResponse(
-  reply: FastifyReply,
-  { status = 200, format }: Operation,
-  response: object,
-): void {
-  const body = format ? String(Object.values(response)[0]) : JSON.stringify(response);
+export function sendResponse(reply: FastifyReply, name: OperationName, response: object): void {
+  const { status = 200, format } = OPERATIONS[name];
+  const body = format ? String(Object.values(response)[0]) : toJson(name, response);
   const type = `${MEDIA_TYPES[format ?? 'json']}; charset=utf-8`;
   const headers: OutgoingHttpHeaders = {
     'content-type': type,

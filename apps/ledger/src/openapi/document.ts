@@ -10,6 +10,7 @@ import { loadProtos, type Rpc } from '../grpc/protos';
 import { MEDIA_TYPES } from '../http/formats';
 import { VERSION } from '../package-files';
 import { agentMetadataOf } from './agent-metadata';
+import { withFieldExamples } from './field-examples';
 import { messageSchema, type JsonSchema } from './message-schema';
 import { PROBLEM_SCHEMA, responsesOf } from './responses';
 
@@ -26,7 +27,9 @@ export function openApiDocument(): object {
       paths[path] = { ...paths[path], [method.toLowerCase()]: operationObject(name, rpc, tag) };
     }
   }
-  const schemas = new Map(messages.map((message) => [message.name, messageSchema(message)]));
+  const schemas = new Map(
+    messages.map((message) => [message.name, withFieldExamples(messageSchema(message))]),
+  );
   return {
     openapi: '3.1.0',
     info: {

@@ -9,6 +9,7 @@ export interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   additionalProperties?: JsonSchema | boolean;
   required?: string[];
+  examples?: unknown[];
 }
 
 const SCALARS: Partial<Record<string, JsonSchema>> = {
@@ -59,8 +60,9 @@ function fieldSchema(field: Field): JsonSchema {
     ...(values && { enum: values }),
   };
   const description = comment.replace(/^(Required|Optional)\. | ?One of: .*$/g, '');
-  const isCommon =
-    field.parent?.name.endsWith('Request') === true && (isRequired(field) || field.id <= 2);
+  // As optional fields, these two are filters of the history.
+  const isFilter = !isRequired(field) && ['actor', 'audit_id'].includes(field.name);
+  const isCommon = field.parent?.name.endsWith('Request') === true && !isFilter;
   return {
     ...shapeOf(field, element),
     ...(comment.includes('Null in JSON') && { type: ['string', 'null'] }),

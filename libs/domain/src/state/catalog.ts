@@ -14,6 +14,8 @@ export interface CatalogReader {
   /** The highest published version in an npm range. */
   select(pluginId: string, range: string): ReleaseRow | undefined;
   list(pluginId: string | undefined): readonly ReleaseRow[];
+  /** The release that a stored event names. */
+  named(event: { plugin_id: string; version: string }): ReleaseRow;
 }
 
 export class Catalog implements CatalogReader {
@@ -40,7 +42,6 @@ export class Catalog implements CatalogReader {
     return pluginId === undefined ? this.all : this.byPlugin.of(pluginId);
   }
 
-  /** The release that a stored event names. */
   named({ plugin_id, version }: { plugin_id: string; version: string }): ReleaseRow {
     const release = this.find(plugin_id, version);
     if (!release) throw new BrokenLedgerError('it names a release that was never published');

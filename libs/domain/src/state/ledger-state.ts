@@ -3,7 +3,7 @@ import type { LedgerEvent } from '../events';
 import { installationStream } from '../streams';
 import type { Time } from '../time';
 import { Approvals } from './approvals';
-import { Catalog } from './catalog';
+import { Catalog, type CatalogReader } from './catalog';
 import { Groups } from './groups';
 import { Installations } from './installations';
 import { Keys } from './keys';
@@ -22,7 +22,8 @@ export class LedgerState {
   sequence = 0;
   readonly installations = new Installations();
   readonly approvals = new Approvals();
-  readonly catalog = new Catalog();
+  private readonly releases = new Catalog();
+  readonly catalog: CatalogReader = this.releases;
   readonly keys = new Keys();
   readonly workspaces = new Map<string, WorkspaceRow>();
   readonly workspacesByOwner = new Groups<string>();
@@ -94,7 +95,7 @@ export class LedgerState {
       }
       case 'publish_release':
       case 'disable_release':
-        this.catalog.evolve({ sequence, event });
+        this.releases.evolve({ sequence, event });
         break;
       case 'create_key':
       case 'revoke_key':
