@@ -12,6 +12,9 @@ function init(args)
   mark, prefix = args[2], args[3]
   -- Its pauses would count as the server's. A run is too short for memory to matter.
   collectgarbage("stop")
+  -- So would the growth of the table that every answer is interned in, so it is grown now.
+  local filler = {}
+  for index = 1, 1100000 do filler[index] = tostring(index) end
   for line in io.lines(args[1]) do
     local marks, path, body = line:match("^(%d+) (%S+) (.*)$")
     local fixed = not line:find("UNIQUE", 1, true) and wrk.format("POST", path, nil, body)

@@ -18,7 +18,12 @@ export function keepTicksFast(): void {
  * it back would only slow a small heap, or the load, which leaves little garbage.
  */
 export function keepHeapTight(): void {
-  if (getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES)
-    setFlagsFromString('--heap-growing-percent=20');
-  else setTimeout(keepHeapTight, 1000).unref();
+  if (getHeapStatistics().used_heap_size < LARGE_HEAP_BYTES) {
+    setTimeout(keepHeapTight, 1000).unref();
+    return;
+  }
+  // A tenth of the way to a limit of three times the heap: after 20% of growth. A lower limit alone
+  // would apply only after the next collection, which the old limit puts far off.
+  setFlagsFromString('--heap-growing-percent=200');
+  setFlagsFromString('--incremental-marking-hard-trigger=10');
 }
