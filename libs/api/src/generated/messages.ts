@@ -139,6 +139,7 @@ export interface RebuildProjectionRequest {
   name: string;
   /** Who asked. A rebuild stores no event, so none of these three is needed. */
   actor?: string;
+  /** Why, in words for an auditor. */
   reason?: string;
   audit_id?: string;
 }
