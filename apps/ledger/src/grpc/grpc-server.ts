@@ -100,10 +100,9 @@ export class GrpcServer implements BeforeApplicationShutdown {
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    this.listener.close();
-    await new Promise((resolve) => this.server.tryShutdown(resolve));
-    // Any that are left never finished their handshake.
-    this.abort();
+    // On newer Nodes this calls back before the calls in flight end, so the sockets are waited for.
+    this.server.tryShutdown(() => undefined);
+    await new Promise((resolve) => this.listener.close(resolve));
   }
 
   /** grpc-js's own `forceShutdown` knows of connections only with channelz on. */

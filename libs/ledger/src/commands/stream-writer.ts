@@ -7,7 +7,6 @@ import {
   type EventStore,
 } from '#event-store';
 import { now } from '../clock';
-import { isHistoryFailure } from '../history/history-file';
 import { unavailable, type Replica } from '../replica/replica';
 import { sizeOf, type Attempt } from './attempt';
 import type { Outcome } from './plan';
@@ -60,9 +59,7 @@ export class StreamWriter {
         const batch = this.decide(unanswered);
         if (batch.members.length > 0) await this.commit(batch, unanswered);
       } catch (error) {
-        // Recovering at once keeps other streams from deciding on a history that has lost rows.
-        const refusal = isHistoryFailure(error) ? this.replica.recover(error) : error;
-        for (const { reject } of unanswered) reject(refusal);
+        for (const { reject } of unanswered) reject(error);
         unanswered.clear();
       }
       for (const waiting of [...unanswered].reverse()) this.queueOf(waiting).unshift(waiting);
@@ -101,7 +98,6 @@ export class StreamWriter {
         parts.add(plan.part);
         auditIds.add(command.audit_id);
       } catch (error) {
-        if (isHistoryFailure(error)) throw error;
         unanswered.delete(waiting);
         waiting.reject(error);
       }

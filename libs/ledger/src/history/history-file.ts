@@ -20,7 +20,7 @@ export function isDamage(error: unknown): boolean {
   );
 }
 
-/** SQLite may roll back the open transaction at any error, even in a read, so none can be ignored. */
+/** After these the history must be loaded again. */
 export function isHistoryFailure(error: unknown): boolean {
   return error instanceof DamagedHistoryError || sqliteErrorCode(error) !== undefined;
 }
@@ -49,12 +49,13 @@ export class HistoryFile {
   readonly version = (this.constructor as typeof HistoryFile).version;
   readonly progress: Progress;
   protected readonly database: SqliteDatabase;
-  private readonly tables: HistoryTables;
+  private readonly statements: HistoryTables;
+  private hasUnsavedRows = false;
 
   constructor(readonly path: string) {
     this.database = openDatabase(path);
     try {
-      this.tables = prepareTables(this.database);
+      this.statements = prepareTables(this.database);
       this.progress = this.savedProgress();
     } catch (error) {
       this.database.close();
@@ -63,8 +64,9 @@ export class HistoryFile {
   }
 
   apply({ sequence, event, line, nodes }: Entry): void {
-    if (!this.database.inTransaction) this.database.exec('BEGIN');
     const { progress, tables } = this;
+    if (!this.hasUnsavedRows) this.database.exec('BEGIN');
+    this.hasUnsavedRows = true;
     const ms = Date.parse(event.observed_at);
     progress.sequence = sequence;
     progress.checksum = crc32(`${line}\n`, progress.checksum);
@@ -80,7 +82,8 @@ export class HistoryFile {
   save(position: Position): void {
     this.progress.position = { ...position };
     this.tables.setProgress.run(JSON.stringify(this.progress));
-    if (this.database.inTransaction) this.database.exec('COMMIT');
+    if (this.hasUnsavedRows) this.database.exec('COMMIT');
+    this.hasUnsavedRows = false;
   }
 
   /** Drops whatever was not saved. */
@@ -166,6 +169,16 @@ export class HistoryFile {
 
   frontierAt(size: number): Frontier {
     return new Frontier(size, subtreesOf(this.node, 0, size));
+  }
+
+  /** SQLite may roll back the open transaction at any error, even in a read. Nothing goes on then. */
+  private get tables(): HistoryTables {
+    if (this.hasUnsavedRows && !this.database.inTransaction) {
+      throw Object.assign(new Error('its unsaved rows are lost'), {
+        code: 'SQLITE_ABORT_ROLLBACK',
+      });
+    }
+    return this.statements;
   }
 
   private nodesAt(sequence: number): Buffer {
