@@ -27,7 +27,14 @@ function protoFiles(): string[] {
   return readdirSync(join(PROTO_DIRECTORY, folder)).map((file) => `${folder}/${file}`);
 }
 
+let loaded: Protos | undefined;
+
+/** Parsed once, for gRPC, the JSON serializers and the OpenAPI document. */
 export function loadProtos(): Protos {
+  return (loaded ??= parseProtos());
+}
+
+function parseProtos(): Protos {
   const root = new Root();
   root.resolvePath = (_importer, file) => join(PROTO_DIRECTORY, file);
   root.loadSync(protoFiles(), { keepCase: true, alternateCommentMode: true }).resolveAll();

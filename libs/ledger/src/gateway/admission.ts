@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { writes, type Operation } from '#api';
+import { OPERATION_NAMES, OPERATIONS, writes, type Operation, type OperationName } from '#api';
 import { LedgerError } from '#domain';
 
 /** How many calls of each kind may be in progress. A flood of one kind leaves the others room. */
@@ -16,7 +16,11 @@ export type Lane = keyof typeof LANE_CAPACITY;
 /** A call counts once more for each this many bytes of request, which bounds memory too. */
 const BYTES_PER_CALL = 4096;
 
-export function laneOf(operation: Operation): Lane {
+export const LANES = Object.fromEntries(
+  OPERATION_NAMES.map((name) => [name, laneOf(OPERATIONS[name])]),
+) as Record<OperationName, Lane>;
+
+function laneOf(operation: Operation): Lane {
   if (operation.format === 'sse' || operation.format === 'lines') return 'streams';
   if (operation.scopes.join() === 'authorize') return 'decisions';
   if (!writes(operation)) return 'reads';

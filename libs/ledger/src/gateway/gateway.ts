@@ -11,7 +11,7 @@ import { Metrics } from '../metrics';
 import { causeOf } from '../replica/cause-of';
 import { Replica } from '../replica/replica';
 import { USE_CASES } from '../use-cases';
-import { Admission, laneOf } from './admission';
+import { Admission, LANES } from './admission';
 import { bind } from './bind';
 import type { Call, DecisionCall } from './call';
 import { logCall, type Trail } from './call-log';
@@ -35,7 +35,7 @@ export class Gateway {
     const started = performance.now();
     const trail: Trail = { name, inbound };
     const operation: Operation = OPERATIONS[name];
-    const lane = laneOf(operation);
+    const lane = LANES[name];
     let admitted = false;
     let code: ErrorCode | undefined;
     try {
