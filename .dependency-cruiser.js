@@ -2,7 +2,8 @@
 const MAY_IMPORT = {
   api: [],
   domain: ['api'],
-  'event-store': [],
+  'grpc-frames': [],
+  'event-store': ['grpc-frames'],
   'merkle-log': [],
   client: ['api'],
   ledger: ['api', 'domain', 'event-store', 'merkle-log'],
@@ -19,7 +20,7 @@ module.exports = {
     {
       name: 'leaves-know-no-nest',
       severity: 'error',
-      from: { path: '^libs/(api|domain|event-store|merkle-log)/' },
+      from: { path: '^libs/(api|domain|event-store|grpc-frames|merkle-log)/' },
       to: { path: 'node_modules/@nestjs/' },
     },
     {

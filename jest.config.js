@@ -5,7 +5,8 @@ module.exports = {
   testTimeout: 60_000,
   setupFilesAfterEnv: ['<rootDir>/test/support/after-each-file.ts'],
   moduleNameMapper: {
-    '^#(api|client|domain|event-store|ledger|merkle-log)$': '<rootDir>/libs/$1/src/index.ts',
+    '^#(api|client|domain|event-store|grpc-frames|ledger|merkle-log)$':
+      '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
   transform: {

@@ -109,7 +109,7 @@ describe('gRPC', () => {
     ['groups 100,000 deep', frame(Buffer.alloc(100_000, 0x7b))],
     ['bad gzip', Buffer.concat([Buffer.of(1), whole.subarray(1)]), GZIP],
     ['gzip that inflates to 64 MiB', compressedFrame(Buffer.alloc(2 ** 26)), GZIP],
-    ['a malformed timeout', whole, { 'grpc-timeout': 'soon' }],
+    ['two messages', Buffer.concat([whole, whole])],
   ])('refuses a call with %s', async (_, bytes, headers = {}) => {
     const before = await eventCount(ledger);
     const { path } = RPCS.createWorkspace;

@@ -1,11 +1,11 @@
 import http2, { type ClientHttp2Session, type OutgoingHttpHeaders } from 'node:http2';
 import net, { type Socket } from 'node:net';
 import tls from 'node:tls';
+import { frame, Unframer } from '#grpc-frames';
 import type { StoreUnavailableError } from '../errors';
 import { CONNECTION_LOST, socketCause } from '../socket-errors';
 import type { Access } from './access';
 import { explain, explainEnd, failure, isComplete, type CallEnd } from './esdb-errors';
-import { frame, unframer } from './grpc-frames';
 
 /** Large enough for a page to arrive without waiting for permission. */
 const WINDOW_BYTES = 4 * 1024 * 1024;
@@ -72,19 +72,21 @@ export class GrpcConnection {
       const finish = (): void => {
         this.calls.delete(reject);
         resolve();
-        stream.close(http2.constants.NGHTTP2_CANCEL);
+        const isOver = stream.readableEnded && stream.writableEnded;
+        if (!isOver) stream.close(http2.constants.NGHTTP2_CANCEL);
       };
-      const receive = unframer((message) => {
+      const unframer = new Unframer();
+      const receive = (message: Buffer): void => {
         gaveMessages = true;
         if (this.calls.has(reject) && !take(message)) finish();
-      });
+      };
       this.calls.add(reject);
       stream
         .on('response', (head) => (end = { httpStatus: head[':status'], ...statusIn(head) }))
         .on('trailers', (trailers: http2.IncomingHttpHeaders) => (end = statusIn(trailers)))
         .on('data', (chunk: Buffer) => {
           try {
-            receive(chunk);
+            unframer.take(chunk).forEach(receive);
           } catch (error) {
             this.close(explain(error));
           }
@@ -98,8 +100,8 @@ export class GrpcConnection {
       stream.on('close', ended);
     });
     return {
-      send: (message) => stream.write(frame(message)),
-      sendLast: (message) => stream.end(frame(message)),
+      send: (message) => stream.write(frame([message])),
+      sendLast: (message) => stream.end(frame([message])),
       done,
     };
   }
