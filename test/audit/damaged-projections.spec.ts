@@ -82,7 +82,7 @@ test.each<[string, (path: string) => void]>([
   ['zeroed in its position', zeroTable('progress')],
   [
     'overwritten inside a line',
-    overwriteValue("SELECT CAST(line ->> 'audit_id' AS BLOB) FROM events WHERE sequence = 9"),
+    overwriteValue('SELECT substr(line, 100, 80) FROM events WHERE sequence = 9'),
   ],
   [
     'overwritten inside a hash of the tree',

@@ -125,16 +125,19 @@ describeOnEachStore('a rebuild', (newLedger) => {
     },
   );
 
-  test('that is killed halfway goes on from its last save', async () => {
+  test.each([
+    ['goes on from its last save', [], true],
+    ['begins again if the machine has restarted since', ['after-reboot'], false],
+  ])('that is killed halfway %s', async (_, preloads, resumes) => {
     await start();
     await ok(ledger, 'rebuildProjection', { name: 'history' });
     await untilHeld(ledger, 'history');
     await ledger.stop('SIGKILL');
-    await start();
+    await start(...preloads);
     await untilHeld(ledger, 'history');
-    expect(
-      ledger.logs.find(({ msg }) => msg === 'began rebuilding')?.sequence,
-    ).toBeGreaterThanOrEqual(10_000);
+    const began = ledger.logs.find(({ msg }) => msg === 'began rebuilding')?.sequence as number;
+    if (resumes) expect(began).toBeGreaterThanOrEqual(10_000);
+    else expect(began).toBe(0);
     await underLoad(() => release(ledger, 'history'));
     await expectWholeHistory();
   });

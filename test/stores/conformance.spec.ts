@@ -231,6 +231,23 @@ describeEachStore('the store contract', (location) => {
     });
   });
 
+  test('a listener that is removed is not woken, and a later one is', async () => {
+    const store = await open(location());
+    let version = 0;
+    const [first, second] = [jest.fn(), jest.fn()];
+    for (const woken of [first, second]) {
+      const remove = store.onChange(woken);
+      first.mockClear();
+      await eventually(async () => {
+        await store.append(to('a', version++, 'x'));
+        expect(woken.mock.calls.length).toBeGreaterThan(1);
+      });
+      remove();
+      await store.append(to('a', version++, 'x'));
+    }
+    expect(first).not.toHaveBeenCalled();
+  });
+
   test('a closed store refuses calls', async () => {
     const store = await open(location());
     await store.append(to('a', 0, 'one'));

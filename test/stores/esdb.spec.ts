@@ -1,3 +1,4 @@
+import { PAGE_RECORDS } from '../../libs/event-store/src/event-store';
 import { StoreChangedError } from '#event-store';
 import { describeWith, useServer } from '../support/stores/describe-stores';
 import { startEsdb } from '../support/stores/esdb-server';
@@ -30,7 +31,7 @@ describeWith('esdb-bin', 'EventStoreDB shared with other applications', () => {
     const store = await open(server().url);
     await store.append(to('a', 0, 'one'));
     const start = await readToEnd(store);
-    await appendForeign(server().url, foreign(), 2500);
+    await appendForeign(server().url, foreign(), 2.5 * PAGE_RECORDS);
     for (let n = 0; n < 6; n++) await appendForeign(server().url, foreign(), 1, 1_000_000);
     const crossing = await readToEnd(store, start.cursor);
     expect(crossing.pages).toEqual([[], [], [], []]);

@@ -57,8 +57,11 @@ export interface EventStore {
    */
   read(after: Cursor | undefined): Promise<Page>;
 
-  /** Calls back when there may be something new. Only a hint: calls can be missed or spurious. */
-  onChange(listener: () => void): void;
+  /**
+   * Calls back when there may be something new, until the function that it gives is called. Only a
+   * hint: calls can be missed or spurious.
+   */
+  onChange(listener: () => void): () => void;
 
   close(): Promise<void>;
 }
@@ -69,5 +72,5 @@ export interface StoreOptions {
   readonly timeoutMs: number;
 }
 
-export const PAGE_RECORDS = 1000;
+export const PAGE_RECORDS = 500;
 export const PAGE_BYTES = 4 * 1024 * 1024;

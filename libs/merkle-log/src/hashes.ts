@@ -5,12 +5,18 @@ export const HASH_BYTES = 32;
 /** The root of the tree with no leaves. */
 export const EMPTY_ROOT = sha256('');
 
-/** RFC 6962: SHA-256(0x00 ‖ entry), with the entry as UTF-8. */
-export function leafHash(entry: string): Buffer {
-  return sha256(`\0${entry}`);
-}
-
+/** Reused, so its first byte is always 0. */
+const leafInput = new Uint8Array(4096);
 const NODE_PREFIX = Buffer.of(1);
+
+/** RFC 6962: SHA-256(0x00 ‖ entry), with text as UTF-8. */
+export function leafHash(entry: string | Uint8Array): Buffer {
+  const bytes = typeof entry === 'string' ? Buffer.from(entry) : entry;
+  const size = 1 + bytes.length;
+  const input = size <= leafInput.length ? leafInput.subarray(0, size) : new Uint8Array(size);
+  input.set(bytes, 1);
+  return sha256(input);
+}
 
 /** RFC 6962: SHA-256(0x01 ‖ left ‖ right). */
 export function nodeHash(left: Buffer, right: Buffer): Buffer {
@@ -24,6 +30,6 @@ export function rootOf(subtrees: readonly Buffer[]): Buffer {
 }
 
 /** By way of a string the result comes from Buffer's pool, which is twice as fast as its own memory. */
-function sha256(data: string | Buffer): Buffer {
+function sha256(data: string | Uint8Array): Buffer {
   return Buffer.from(hash('sha256', data, 'binary'), 'binary');
 }

@@ -1,5 +1,13 @@
-export * from './checkpoint';
-export * from './frontier';
-export * from './hashes';
-export * from './proofs';
-export * from './verify';
+// By name, since what `export *` compiles to is slow on every use.
+export {
+  CheckpointError,
+  signCheckpoint,
+  verifierKeyOf,
+  parseCheckpoint,
+  openCheckpoint,
+  type Checkpoint,
+} from './checkpoint';
+export { Frontier } from './frontier';
+export { HASH_BYTES, leafHash } from './hashes';
+export { subtreesOf, treeHash, inclusionProof, consistencyProof, type NodeSource } from './proofs';
+export { verifyInclusion, verifyConsistency } from './verify';

@@ -40,7 +40,7 @@ export class FaultyStore {
       read: (after) => this.request(actor, (answer) => answer(this.read(after))),
       appendInOrder: () => Promise.reject(new Error('only a restore appends in order')),
       // Wake-ups may be missed, so no answer may depend on one.
-      onChange: () => undefined,
+      onChange: () => () => undefined,
       close: () => Promise.resolve(),
     };
   }

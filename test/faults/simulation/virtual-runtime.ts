@@ -1,6 +1,4 @@
 import crypto from 'node:crypto';
-import { rmSync } from 'node:fs';
-import files from 'node:fs/promises';
 import timers from 'node:timers/promises';
 import { Pacer } from '../../../libs/ledger/src/pacer';
 import type { Random } from '../random';
@@ -51,7 +49,6 @@ export function virtualize(patches: Patches, scheduler: Scheduler, random: Rando
     [timers, { setImmediate: nextTurn, setTimeout: delay }],
     [Date, { now: () => scheduler.wallClock() }],
     [crypto, { randomUUID: () => random.uuid() }],
-    [files, { rm: (path: string) => nextTurn().then(() => rmSync(path, { force: true })) }],
     // Its queue is one for each process, so here a crashed replica's turn would block the others.
     [Pacer.prototype, { pause: nextTurn }],
   ];

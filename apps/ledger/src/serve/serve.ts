@@ -8,12 +8,12 @@ import { openStore } from './open-store';
 import { requireSharedSecrets, rootTokensOf, signingKeyOf } from './secrets';
 import { listen } from './service';
 import type { ServeSettings } from './settings';
-import { keepHeapTight, keepTicksFast } from './tune-runtime';
+import { keepHeapTight, tuneForShortCalls } from './tune-runtime';
 
 /** Runs the service until SIGTERM or SIGINT. */
 export async function serve(settings: ServeSettings): Promise<void> {
   const stopped = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
-  keepTicksFast();
+  tuneForShortCalls();
   const listeners = listenersOf(settings);
   const deadlineMs = deadlineOf(settings);
   requireSharedSecrets(settings);

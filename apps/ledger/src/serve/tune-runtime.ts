@@ -5,12 +5,15 @@ const LARGE_HEAP_BYTES = 256 * 1024 * 1024;
 
 const kept: object[] = [];
 
-/**
- * If a full collection finds none of `process.nextTick`'s records alive, V8 forgets their shape and
- * builds every later one the slow way. Each request makes several.
- */
-export function keepTicksFast(): void {
+export function tuneForShortCalls(): void {
+  // If a full collection finds none of `process.nextTick`'s records alive, V8 forgets their shape
+  // and builds every later one the slow way. Each request makes several.
   process.nextTick(() => kept.push(executionAsyncResource()));
+  // Node's pool of 8 KiB holds only ten events, and each new one is a native call.
+  Buffer.poolSize = 64 * 1024;
+  // V8 would take a page's records for long-lived, and then need a full collection for every 64 MiB
+  // of them.
+  setFlagsFromString('--no-allocation-site-pretenuring');
 }
 
 /**

@@ -63,8 +63,8 @@ export class EsdbStore implements EventStore {
     return page;
   }
 
-  onChange(listener: () => void): void {
-    this.wakeUps.add(listener);
+  onChange(listener: () => void): () => void {
+    return this.wakeUps.add(listener);
   }
 
   close(): Promise<void> {
@@ -115,10 +115,7 @@ export class EsdbStore implements EventStore {
 
   private async subscribe(): Promise<void> {
     const leader = await this.cluster.bounded(this.cluster.leader());
-    await leader.read(subscriptionRequest(this.prefix), () => {
-      this.wakeUps.wake();
-      return true;
-    });
+    await leader.read(subscriptionRequest(this.prefix), () => this.wakeUps.wake());
   }
 }
 

@@ -1,10 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { Empty, StreamIdentifier, UUID } from '@eventstore/db-client/generated/shared_pb';
-import {
-  BatchAppendReq,
-  BatchAppendResp,
-  ReadReq,
-} from '@eventstore/db-client/generated/streams_pb';
+import { Empty, StreamIdentifier } from '@eventstore/db-client/generated/shared_pb';
+import { ReadReq } from '@eventstore/db-client/generated/streams_pb';
 import { parse, util } from 'protobufjs';
 import type { Append } from '../event-store';
 
@@ -63,43 +59,20 @@ export function subscriptionRequest(streamPrefix: string): Uint8Array {
   );
 }
 
-export function appendRequest(correlationId: string, append: Append): Uint8Array {
-  const options = new BatchAppendReq.Options().setStreamIdentifier(identifier(append.stream));
-  // This field takes google.protobuf.Empty, which is the same on the wire and not ours to import.
-  if (append.expectedVersion === 0) options.setNoStream(new Empty());
-  else options.setStreamPosition(String(append.expectedVersion - 1));
-  const messages = append.entries.map((bytes) => {
-    // The server takes a repeated id for a repeated append, and would answer it with success.
-    const message = new BatchAppendReq.ProposedMessage().setId(uuid(randomUUID())).setData(bytes);
-    message.getMetadataMap().set('type', 'LedgerEntry');
-    message.getMetadataMap().set('content-type', 'application/octet-stream');
-    return message;
-  });
-  return new BatchAppendReq()
-    .setCorrelationId(uuid(correlationId))
-    .setOptions(options)
-    .setProposedMessagesList(messages)
-    .setIsFinal(true)
-    .serializeBinary();
-}
-
-/** `refusal` is the type of the error's details, if the append failed. */
-export function decodeAppendAnswer(message: Buffer): {
-  correlationId: string;
-  refusal: string | undefined;
-} {
-  const answer = BatchAppendResp.deserializeBinary(message);
-  return {
-    correlationId: answer.getCorrelationId()?.getString() ?? '',
-    refusal: answer.hasSuccess()
-      ? undefined
-      : (answer.getError()?.getDetails()?.getTypeName() ?? ''),
-  };
-}
-
-/** The fields of `ReadResp` that are needed. The client's own decoder takes four times as long. */
-const READ_ANSWER = parse(`
+/**
+ * The fields that are needed of the messages that every event passes through. The client's own
+ * classes take four times as long.
+ */
+const { root } = parse(`
   syntax = "proto3";
+  message AppendReq {
+    Uuid correlation = 1; AppendOptions options = 2; repeated Proposed proposed = 3; bool last = 4;
+  }
+  message AppendOptions { Stream stream = 1; oneof expected { uint64 revision = 2; Empty none = 3; } }
+  message Proposed { Uuid id = 1; map<string, string> metadata = 2; bytes data = 4; }
+  message AppendResp { Uuid correlation = 1; Status error = 2; Empty success = 3; }
+  message Status { Any details = 3; }
+  message Any { string url = 1; }
   message ReadResp { ReadEvent read = 1; }
   message ReadEvent { RecordedEvent event = 1; }
   message RecordedEvent {
@@ -108,7 +81,44 @@ const READ_ANSWER = parse(`
   }
   message Uuid { string text = 2; }
   message Stream { string name = 3; }
-`).root.lookupType('ReadResp');
+  message Empty {}
+`);
+const APPEND_REQUEST = root.lookupType('AppendReq');
+const APPEND_ANSWER = root.lookupType('AppendResp');
+const READ_ANSWER = root.lookupType('ReadResp');
+
+const metadata = { type: 'LedgerEntry', 'content-type': 'application/octet-stream' };
+
+export function appendRequest(correlationId: string, append: Append): Uint8Array {
+  const { expectedVersion, entries } = append;
+  const stream = { name: append.stream };
+  return APPEND_REQUEST.encode({
+    correlation: { text: correlationId },
+    options:
+      expectedVersion === 0 ? { stream, none: {} } : { stream, revision: expectedVersion - 1 },
+    // The server takes a repeated id for a repeated append, and would answer it with success.
+    proposed: entries.map((data) => ({ id: { text: randomUUID() }, metadata, data })),
+    last: true,
+  }).finish();
+}
+
+interface AppendAnswer {
+  readonly correlation?: { readonly text: string } | null;
+  readonly error?: { readonly details: { readonly url: string } | null } | null;
+  readonly success?: object | null;
+}
+
+/** `refusal` is the type of the error's details, if the append failed. */
+export function decodeAppendAnswer(message: Buffer): {
+  correlationId: string;
+  refusal: string | undefined;
+} {
+  const { correlation, error, success } = APPEND_ANSWER.decode(message) as AppendAnswer;
+  return {
+    correlationId: correlation?.text ?? '',
+    refusal: success ? undefined : (error?.details?.url.split('/').at(-1) ?? ''),
+  };
+}
 
 type Uint64 = Parameters<typeof util.LongBits.from>[0];
 
@@ -129,7 +139,8 @@ export function decodeEvent(message: Buffer): EsdbEvent | undefined {
     revision: numberOf(event.revision),
     commit: String(numberOf(event.commit)),
     prepare: String(numberOf(event.prepare)),
-    bytes: Buffer.from(event.data),
+    // An empty field is decoded as a plain array.
+    bytes: event.data.length > 0 ? event.data : Buffer.of(),
   };
 }
 
@@ -146,8 +157,4 @@ function readRequest(options: ReadReq.Options): Uint8Array {
 
 function identifier(stream: string): StreamIdentifier {
   return new StreamIdentifier().setStreamName(Buffer.from(stream));
-}
-
-function uuid(text: string): UUID {
-  return new UUID().setString(text);
 }

@@ -80,8 +80,8 @@ export class PostgresStore implements EventStore {
     return pageAfter(after, anchor?.[3].toString('hex'), () => rows);
   }
 
-  onChange(listener: () => void): void {
-    this.wakeUps.add(listener);
+  onChange(listener: () => void): () => void {
+    return this.wakeUps.add(listener);
   }
 
   close(): Promise<void> {

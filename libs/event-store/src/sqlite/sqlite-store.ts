@@ -3,6 +3,7 @@ import { StoreChangedError, StoreUnavailableError } from '../errors';
 import type { Append, AppendOutcome, Cursor, EventStore, Page, StoreOptions } from '../event-store';
 import { GroupCommit, type OnConflict } from '../group-commit';
 import { digestOf, pageAfter, positionOf, type SqlRow } from '../sql-page';
+import { WakeUps } from '../wake-ups';
 import { openDatabase, sqliteErrorCode, type SqliteDatabase } from './open-database';
 import { migrate } from './sqlite-schema';
 
@@ -23,7 +24,7 @@ export class SqliteStore implements EventStore {
   private readonly ledger: string;
   private readonly statements: ReturnType<typeof prepare>;
   private readonly group = new GroupCommit(this.commit.bind(this));
-  private readonly listeners: (() => void)[] = [];
+  private readonly wakeUps = new WakeUps();
 
   constructor(
     private readonly path: string,
@@ -56,8 +57,8 @@ export class SqliteStore implements EventStore {
     return this.guarded(() => this.readPage(after));
   }
 
-  onChange(listener: () => void): void {
-    this.listeners.push(listener);
+  onChange(listener: () => void): () => void {
+    return this.wakeUps.add(listener);
   }
 
   close(): Promise<void> {
@@ -87,7 +88,7 @@ export class SqliteStore implements EventStore {
         }
       });
     });
-    for (const listener of this.listeners) listener();
+    this.wakeUps.wake();
     return outcomes;
   }
 

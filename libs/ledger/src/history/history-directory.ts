@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Inject, Injectable } from '@nestjs/common';
 import { LedgerOptions } from '../ledger-options';
 import type { HistoryFile } from './history-file';
+import { freeGradually } from './off-thread';
 
 /**
  * The versions of the history that this release can answer from, newest first. An older one
@@ -62,11 +62,8 @@ export class HistoryDirectory {
   promote(next: HistoryFile, live: HistoryFile): HistoryFile {
     next.close();
     live.close();
-    // Freeing a large file takes long, so it happens off the thread.
-    const retired = join(this.path, 'retired');
-    if (existsSync(live.path)) renameSync(live.path, retired);
+    if (existsSync(live.path)) freeGradually(live.path);
     renameSync(this.nextPath, this.livePath(this.newest));
-    rm(retired, { force: true }).catch(() => undefined);
     return new this.newest(this.livePath(this.newest));
   }
 

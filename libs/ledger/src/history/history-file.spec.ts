@@ -20,9 +20,9 @@ test('a history that lost its open transaction refuses every use, and keeps what
   ).split('\n');
   const [first, second, third] = lines.slice(0, 3).map((line, index) => ({
     sequence: index + 1,
-    line,
+    line: Buffer.from(line),
     event: codec.decodeNumbered(line),
-    nodes: [leafHash(line)],
+    nodes: leafHash(line),
   }));
   const position = { controlVersion: 1 };
   const history = new RolledBackHistory(join(temporaryDirectory(), 'history.db'));

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { uptime } from 'node:os';
 import { crc32 } from 'node:zlib';
 import { firstWhere, type LedgerEvent, type Numbered } from '#domain';
 import { openDatabase, sqliteErrorCode, type SqliteDatabase } from '#event-store';
@@ -6,8 +7,8 @@ import { Frontier, HASH_BYTES, subtreesOf, type NodeSource } from '#merkle-log';
 import { codec } from '../codec/event-codec';
 import { DivergedError } from '../replica/kept-checkpoint';
 import type { Entry, Position } from '../replica/ledger-reader';
-import { INDEX_TABLES, prepareTables, type HistoryTables } from './history-tables';
-import { subjectsOf, termsOf, type Search } from './terms';
+import { INDEX_TABLES, prepareTables, switchToWal, type HistoryTables } from './history-tables';
+import { subjectsOf, termsOf, wordsOf, type Search, type Term } from './terms';
 
 /** The file does not hold what was written to it. It is thrown away and filled again. */
 export class DamagedHistoryError extends Error {
@@ -34,8 +35,12 @@ interface Progress {
   latestMs: number;
   /** The most that any event's time lies behind that. */
   skewMs: number;
+  /** When the machine had started, as of the last `draft`. */
+  bootMs?: number;
 }
 
+const BOOT_TOLERANCE_MS = 3000;
+const NEWLINE = Buffer.from('\n');
 const CHUNK_LINES = 128;
 const CHUNK_BYTES = 128 * 1024;
 
@@ -51,6 +56,7 @@ export class HistoryFile {
   protected readonly database: SqliteDatabase;
   private readonly statements: HistoryTables;
   private hasUnsavedRows = false;
+  private isFilled = false;
 
   constructor(readonly path: string) {
     this.database = openDatabase(path);
@@ -69,11 +75,11 @@ export class HistoryFile {
     this.hasUnsavedRows = true;
     const ms = Date.parse(event.observed_at);
     progress.sequence = sequence;
-    progress.checksum = crc32(`${line}\n`, progress.checksum);
+    progress.checksum = crc32(NEWLINE, crc32(line, progress.checksum));
     progress.latestMs = Math.max(progress.latestMs, ms);
     progress.skewMs = Math.max(progress.skewMs, progress.latestMs - ms);
-    tables.addEvent.run(sequence, progress.latestMs, Buffer.concat(nodes), line);
-    tables.addTerms.run(sequence, termsOf(event).join(' '));
+    tables.addEvent.run(sequence, progress.latestMs, nodes, line);
+    tables.addTerms.run(sequence, wordsOf(termsOf(event)));
     const confinedTo = event.credential.confined && subjectsOf(event).workspace_id;
     tables.addRetry.run(commandKey(event), workspaceKey(confinedTo), sequence);
   }
@@ -84,6 +90,35 @@ export class HistoryFile {
     this.tables.setProgress.run(JSON.stringify(this.progress));
     if (this.hasUnsavedRows) this.database.exec('COMMIT');
     this.hasUnsavedRows = false;
+  }
+
+  /**
+   * Until `endDraft`, saves do not wait for the disk. They outlive the process, but a machine that
+   * stops may keep any part of them.
+   */
+  beginDraft(): void {
+    this.database.pragma('synchronous = OFF');
+    this.progress.bootMs = bootMs();
+  }
+
+  /** Whether an earlier draft can be trusted: the machine has run ever since. */
+  get isIntactDraft(): boolean {
+    return Math.abs((this.progress.bootMs ?? 0) - bootMs()) < BOOT_TOLERANCE_MS;
+  }
+
+  /** Saves, and makes the whole file durable. */
+  endDraft(position: Position): void {
+    this.save(position);
+    this.database.pragma('synchronous = FULL');
+    // SQLite syncs only a commit that changes something.
+    this.progress.bootMs = undefined;
+    this.save(position);
+  }
+
+  /** For the live file, just after a `save`: from now on it grows by little at a time. */
+  markFilled(): void {
+    if (!this.isFilled) switchToWal(this.database);
+    this.isFilled = true;
   }
 
   /** Drops whatever was not saved. */
@@ -116,14 +151,14 @@ export class HistoryFile {
   }
 
   entry(sequence: number): Entry {
-    return { ...this.numbered(sequence), nodes: [this.nodesAt(sequence)] };
+    const { event, line } = this.numbered(sequence);
+    return { sequence, event, line: Buffer.from(line), nodes: this.nodesAt(sequence) };
   }
 
   /** Throws if this copy of the entry differs, blaming the store only if the line itself does. */
   compare({ sequence, line, nodes }: Entry): void {
-    if (sequence > this.progress.sequence || this.nodesAt(sequence).equals(Buffer.concat(nodes)))
-      return;
-    if (this.tables.line.get(sequence) === line)
+    if (sequence > this.progress.sequence || this.nodesAt(sequence).equals(nodes)) return;
+    if (this.tables.line.get(sequence) === line.toString())
       throw new DamagedHistoryError(`the hashes of event ${sequence} have changed`);
     throw new DivergedError(`event ${sequence} in the store is not the one read from it before`);
   }
@@ -136,7 +171,8 @@ export class HistoryFile {
     order: 'oldestFirst' | 'newestFirst',
     limit: number,
   ): number[] {
-    const query = search.map((clause) => `(${clause.join(' OR ')})`).join(' AND ');
+    const anyOf = (terms: readonly Term[]) => terms.map((term) => wordsOf([term])).join('OR ');
+    const query = search.map((clause) => `(${anyOf(clause)})`).join(' AND ');
     // FTS5 seeks only to bounds that are integers, and a JavaScript number is bound as a real.
     return this.tables[order].all(query, BigInt(after), BigInt(until), limit);
   }
@@ -198,6 +234,10 @@ export class HistoryFile {
       throw new DamagedHistoryError('its position is unreadable');
     }
   }
+}
+
+function bootMs(): number {
+  return Date.now() - uptime() * 1000;
 }
 
 function missing(sequence: number): DamagedHistoryError {

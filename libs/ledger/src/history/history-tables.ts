@@ -3,19 +3,23 @@ import type { SqliteDatabase } from '#event-store';
 // `terms` is a contentless FTS5 table used as an inverted index: it writes in sorted batches and
 // intersects by skipping, which a b-tree for each filter would not.
 const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS events (
+  BEGIN;
+  CREATE TABLE events (
     sequence INTEGER PRIMARY KEY,
     latest_ms INTEGER NOT NULL,
     nodes BLOB NOT NULL,
-    line TEXT NOT NULL
+    line BLOB NOT NULL
   );
-  CREATE VIRTUAL TABLE IF NOT EXISTS terms
+  CREATE VIRTUAL TABLE terms
     USING fts5(words, content='', detail=none, columnsize=0, tokenize='ascii');
-  CREATE TABLE IF NOT EXISTS retries (
+  -- Smaller than by default, so that no one flush or merge holds the thread for long.
+  INSERT INTO terms (terms, rank) VALUES ('hashsize', 262144), ('pgsz', 1000);
+  CREATE TABLE retries (
     command INTEGER, workspace INTEGER, sequence INTEGER,
     PRIMARY KEY (command, workspace, sequence)
   ) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, json TEXT NOT NULL);`;
+  CREATE TABLE progress (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
+  COMMIT`;
 
 /** The tables that are not read, and so checked, in full at every start. */
 export const INDEX_TABLES = ['retries', 'terms'];
@@ -27,14 +31,21 @@ interface Column<Parameters extends unknown[], Value> {
 
 export type HistoryTables = ReturnType<typeof prepareTables>;
 
+/**
+ * A file is filled with a rollback journal, which writes new pages once and not twice. In use, its
+ * commits are small, and must not wait for the disk: losing the last costs only reading them again.
+ */
+export function switchToWal(database: SqliteDatabase): void {
+  database.pragma('journal_mode = WAL');
+  database.pragma('synchronous = NORMAL');
+}
+
 export function prepareTables(database: SqliteDatabase) {
   database.pragma('page_size = 16384');
   database.pragma('locking_mode = EXCLUSIVE');
-  database.pragma('journal_mode = WAL');
-  // Losing the last commits costs only reading them again.
-  database.pragma('synchronous = NORMAL');
+  database.pragma('synchronous = FULL');
   database.pragma('cache_size = -24576');
-  database.exec(SCHEMA);
+  if (database.pragma('schema_version', { simple: true }) === 0) database.exec(SCHEMA);
   const column = <Parameters extends unknown[], Value>(sql: string): Column<Parameters, Value> =>
     database.prepare<Parameters, Value>(sql).pluck();
   const write = <Parameters extends unknown[]>(
@@ -46,12 +57,12 @@ export function prepareTables(database: SqliteDatabase) {
        ORDER BY rowid ${order} LIMIT ?`,
     );
   return {
-    addEvent: write<[number, number, Buffer, string]>('INSERT INTO events VALUES (?, ?, ?, ?)'),
-    addTerms: write<[number, string]>('INSERT INTO terms (rowid, words) VALUES (?, ?)'),
+    addEvent: write<[number, number, Buffer, Buffer]>('INSERT INTO events VALUES (?, ?, ?, ?)'),
+    addTerms: write<[number, Buffer]>('INSERT INTO terms (rowid, words) VALUES (?, ?)'),
     addRetry: write<[number, number, number]>('INSERT INTO retries VALUES (?, ?, ?)'),
     setProgress: write<[string]>('REPLACE INTO progress VALUES (1, ?)'),
     progress: column<[], string>('SELECT json FROM progress'),
-    line: column<[number], string>('SELECT line FROM events WHERE sequence = ?'),
+    line: column<[number], string>('SELECT CAST(line AS TEXT) FROM events WHERE sequence = ?'),
     largestLine: column<[number, number], number | null>(
       'SELECT max(octet_length(line)) FROM events WHERE sequence > ? AND sequence <= ?',
     ),

@@ -1,42 +1,59 @@
 import { isApprovalEvent, isInstallationEvent, type LedgerEvent } from '#domain';
 
 /**
- * A word in the history's search index: a letter for its kind, and a short hash of its value. Two
+ * An entry in the history's search index: four bits for its kind, and a short hash of its value. Two
  * values can share one, so whatever a search finds is checked against the event itself.
  */
-export type Term = string;
+export type Term = number;
 
 /** Events that have at least one term of every clause. */
 export type Search = readonly (readonly Term[])[];
 
-/** FNV-1a, cut to the 30 bits that V8 handles fastest. A native hash costs more to call than this to run. */
-function shortHash(text: string, seed = 0x811c9dc5): number {
+/** FNV-1a. A native hash costs more to call than this to run. */
+function shortHash(text: string, seed = 0x811c9dc5 | 0): number {
   let hash = seed;
   for (let index = 0; index < text.length; index++)
     hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  return hash >>> 2;
+  return hash;
 }
 
+const termOf = (kind: number, hash: number): Term => (kind << 28) | (hash >>> 4);
+
 const kind =
-  (letter: string) =>
+  (number: number) =>
   (value: string): Term =>
-    `${letter}${shortHash(value)}`;
+    termOf(number, shortHash(value));
 
 export const TERMS = {
-  type: kind('t'),
-  actor: kind('a'),
-  audit_id: kind('u'),
-  installation_id: kind('i'),
-  plugin_id: kind('p'),
-  workspace_id: kind('w'),
-  capability_id: kind('c'),
+  type: kind(0),
+  actor: kind(1),
+  audit_id: kind(2),
+  installation_id: kind(3),
+  plugin_id: kind(4),
+  workspace_id: kind(5),
+  capability_id: kind(6),
   /** The events of an installation itself. */
-  lifecycle: kind('l'),
+  lifecycle: kind(7),
   /** The same, for every installation. */
-  anyLifecycle: 'l',
+  anyLifecycle: termOf(8, 0),
   approval: (installationId: string, workspaceId: string): Term =>
-    `x${shortHash(workspaceId, shortHash(installationId))}`,
+    termOf(9, shortHash(workspaceId, shortHash(installationId))),
 };
+
+const LETTERS = Buffer.from('0123456789abcdefghijklmnopqrstuv');
+const WORD_LETTERS = 7;
+const SPACE = 0x20;
+
+/** The terms as words that FTS5 can index, each followed by a space. */
+export function wordsOf(terms: readonly Term[]): Buffer {
+  const words = Buffer.allocUnsafe(terms.length * (WORD_LETTERS + 1));
+  let end = 0;
+  for (const term of terms) {
+    for (let shift = 0; shift < 32; shift += 5) words[end++] = LETTERS[(term >>> shift) & 31] ?? 0;
+    words[end++] = SPACE;
+  }
+  return words;
+}
 
 export function termsOf(event: LedgerEvent): Term[] {
   const terms = [TERMS.type(event.type), TERMS.actor(event.actor), TERMS.audit_id(event.audit_id)];

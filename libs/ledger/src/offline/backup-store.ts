@@ -44,8 +44,9 @@ export class BackupStore implements EventStore {
     return this.append();
   }
 
-  onChange(): void {
-    // A backup never changes.
+  /** A backup never changes. */
+  onChange(): () => void {
+    return () => undefined;
   }
 
   async close(): Promise<void> {

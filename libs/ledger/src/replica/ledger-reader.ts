@@ -13,8 +13,9 @@ import { codec, lineOf, located } from '../codec/event-codec';
 
 /** An event with its sequence, its stored line and the tree's nodes that it completes. */
 export interface Entry extends Numbered {
-  readonly line: string;
-  readonly nodes: readonly Buffer[];
+  readonly line: Buffer;
+  /** End to end, by level. */
+  readonly nodes: Buffer;
 }
 
 /** All that a reader needs to go on from, beside the tree's frontier. */
@@ -86,8 +87,8 @@ export class LedgerReader {
   private take(record: StoredRecord): Entry | undefined {
     const sequence = this.frontier.size + 1;
     try {
-      const line = lineOf(record.bytes);
-      const event = codec.decode(line);
+      const line = record.bytes;
+      const event = codec.decode(lineOf(line));
       if (event.stream !== record.stream || event.stream_version !== record.version) {
         throw new BrokenLedgerError('it names another place than the one where it is stored');
       }
@@ -96,7 +97,9 @@ export class LedgerReader {
         return undefined;
       }
       if (event.type === 'accept_restore') this.position.origin = event.origin;
-      return { sequence, event, line, nodes: this.frontier.append(leafHash(line)) };
+      const leaf = leafHash(line);
+      const nodes = this.frontier.append(leaf);
+      return { sequence, event, line, nodes: nodes.length > 1 ? Buffer.concat(nodes) : leaf };
     } catch (error) {
       throw located(error, `event ${sequence} (${record.stream}, version ${record.version})`);
     }

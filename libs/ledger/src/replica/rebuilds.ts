@@ -4,7 +4,8 @@ import type { Projection } from '#api';
 import { BrokenLedgerError, LedgerError, LedgerState } from '#domain';
 import { StoreChangedError } from '#event-store';
 import { HistoryDirectory } from '../history/history-directory';
-import { isHistoryFailure, type HistoryFile } from '../history/history-file';
+import { DamagedHistoryError, isHistoryFailure, type HistoryFile } from '../history/history-file';
+import { flushSoon } from '../history/off-thread';
 import { LedgerOptions } from '../ledger-options';
 import { Pacer } from '../pacer';
 import { causeOf } from './cause-of';
@@ -133,6 +134,8 @@ export class Rebuilds {
     let next: HistoryFile | undefined;
     try {
       next = this.directory.openNext();
+      if (isResuming && !next.isIntactDraft) throw new DamagedHistoryError('it may be torn');
+      next.beginDraft();
       await this.run(job, this.historyPass(next));
     } catch (error) {
       next?.close();
@@ -153,10 +156,11 @@ export class Rebuilds {
       afterPage: () => {
         if (next.progress.sequence - saved < SAVE_EVERY_EVENTS) return;
         next.save(reader.position);
+        flushSoon(next.path);
         saved = next.progress.sequence;
       },
       takeOver: (live) => {
-        next.save(live.reader.position);
+        next.endDraft(live.reader.position);
         try {
           live.history = this.directory.promote(next, live.history);
         } catch (error) {

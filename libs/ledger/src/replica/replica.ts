@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { BehaviorSubject, Subject } from 'rxjs';
+import { BehaviorSubject, merge, Observable, share, Subject, timer } from 'rxjs';
 import { BrokenLedgerError, LedgerError, type LedgerState } from '#domain';
 import { StoreChangedError, StoreUnavailableError } from '#event-store';
 import { HistoryDirectory } from '../history/history-directory';
@@ -14,6 +14,8 @@ import { SharedRounds } from './shared-rounds';
 
 /** How often an idle replica looks at the store, and a busy one saves its progress. */
 const TICK_MS = 500;
+/** A watcher stops observing while it sends what it found. */
+const WAKE_UPS_LINGER_MS = 1000;
 
 export function unavailable(cause: string): LedgerError {
   return new LedgerError('ledger_unavailable', cause);
@@ -22,8 +24,15 @@ export function unavailable(cause: string): LedgerError {
 /** This process's copy of the ledger, and the proof that it is current. */
 @Injectable()
 export class Replica {
-  /** The sequence after each catch-up that found something. */
-  readonly advanced$ = new Subject<number>();
+  private readonly sequences$ = new Subject<number>();
+  /**
+   * The sequence after each catch-up that found something. The store sends wake-ups only while this
+   * is observed, since every answer catches up for itself, and they can cost as much as the events.
+   */
+  readonly advanced$ = merge(
+    this.sequences$,
+    new Observable<never>(() => this.options.store.onChange(() => this.wake())),
+  ).pipe(share({ resetOnRefCountZero: () => timer(WAKE_UPS_LINGER_MS) }));
   /** Why the replica cannot answer, as last seen; nothing while it can. */
   readonly outage$ = new BehaviorSubject<string | undefined>('the replica is loading the ledger');
   /** Each time that a loaded ledger begins to be served. */
@@ -51,14 +60,9 @@ export class Replica {
   /** Resolves once the ledger is loaded, and rejects if it must not be served. */
   async start(): Promise<void> {
     await this.load();
-    const wake = (): void => void this.catchUp().catch(() => undefined);
-    // Only a watcher needs a change before a request does. Every answer catches up for itself.
-    this.options.store.onChange(() => {
-      if (this.advanced$.observed) wake();
-    });
     this.ticker = setInterval(() => {
       this.save();
-      wake();
+      this.wake();
     }, TICK_MS);
   }
 
@@ -116,6 +120,10 @@ export class Replica {
     return unavailable(this.outage$.value ?? causeOf(error));
   }
 
+  private wake(): void {
+    this.catchUp().catch(() => undefined);
+  }
+
   private async readTail(): Promise<void> {
     const follower = this.live;
     const before = follower.state.sequence;
@@ -132,7 +140,7 @@ export class Replica {
     if (this.live !== follower) throw unavailable('the ledger was loaded again meanwhile');
     this.caughtUpAt = Date.now();
     this.report(undefined);
-    if (follower.state.sequence > before) this.advanced$.next(follower.state.sequence);
+    if (follower.state.sequence > before) this.sequences$.next(follower.state.sequence);
   }
 
   private async load(): Promise<void> {
@@ -173,6 +181,7 @@ export class Replica {
     if (!this.keepCheckpoint(follower)) return;
     try {
       follower.history.save(follower.reader.position);
+      follower.history.markFilled();
       this.savedSequence = follower.state.sequence;
     } catch (error) {
       this.recover(error);

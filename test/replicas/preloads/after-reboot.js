@@ -1,0 +1,2 @@
+// The machine has only just started.
+require('node:os').uptime = () => process.uptime();
