@@ -84,6 +84,11 @@ describe('with the default settings', () => {
     });
   });
 
+  it('tells HTTP clients how long a connection may stay idle', async () => {
+    const { headers } = await fetchOperation(ledger, 'listKeys');
+    expect(headers.get('keep-alive')).toBe('timeout=60');
+  });
+
   it('writes only JSON lines, and no token to them, the history or the database', async () => {
     const { token } = await mintKey(ledger, ['read']);
     await overHttp(ledger, 'install', why(), { token });

@@ -1,20 +1,30 @@
 import { Injectable } from '@nestjs/common';
-import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Registry } from 'prom-client';
 import { OPERATION_NAMES, type Decision, type ErrorCode, type OperationName } from '#api';
+import { Durations, histogramOf } from './durations';
 import { Admission } from './gateway/admission';
 import { Rebuilds } from './replica/rebuilds';
 import { Replica } from './replica/replica';
 
-const SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
+/** Counted in plain maps until a scrape, since prom-client hashes its labels at every count. */
+type Tally = Map<string, number>;
+
+function add(tally: Tally, key: string): void {
+  tally.set(key, (tally.get(key) ?? 0) + 1);
+}
 
 /** Every label takes its values from a fixed list, never from a caller. */
 @Injectable()
 export class Metrics {
   readonly registry = new Registry();
-  private readonly decisions = new Map<string, number>();
-  private readonly calls;
-  private readonly durations;
-  private readonly catchUps;
+  private readonly decisions: Tally = new Map();
+  private readonly calls = new Map(
+    OPERATION_NAMES.map((operation) => [
+      operation,
+      { codes: new Map() as Tally, durations: new Durations({ operation }) },
+    ]),
+  );
+  private readonly catchUps = new Durations();
 
   constructor(replica: Replica, rebuilds: Rebuilds, admission: Admission) {
     const named = <Label extends string>(name: string, help: string, ...labelNames: Label[]) => ({
@@ -23,7 +33,7 @@ export class Metrics {
       labelNames,
       registers: [this.registry],
     });
-    const { decisions } = this;
+    const { decisions, calls } = this;
     new Counter({
       ...named('decisions_total', 'Decisions, by the reason for denial or "allowed".', 'reason'),
       collect() {
@@ -31,20 +41,25 @@ export class Metrics {
         decisions.clear();
       },
     });
-    this.calls = new Counter(
-      named('calls_total', 'Calls, by their error code or "ok".', 'operation', 'code'),
-    );
-    const durations = new Histogram({
-      ...named('call_duration_seconds', 'Time from a request to its answer.', 'operation'),
-      buckets: SECONDS,
+    new Counter({
+      ...named('calls_total', 'Calls, by their error code or "ok".', 'operation', 'code'),
+      collect() {
+        for (const [operation, { codes }] of calls) {
+          for (const [code, count] of codes) this.inc({ operation, code }, count);
+          codes.clear();
+        }
+      },
     });
-    this.durations = new Map(
-      OPERATION_NAMES.map((operation) => [operation, durations.labels({ operation })]),
+    const histogram = (name: string, help: string, series: Durations[]) =>
+      this.registry.registerMetric(histogramOf(named(name, help).name, help, series));
+    histogram(
+      'call_duration_seconds',
+      'Time from a request to its answer.',
+      [...calls.values()].map(({ durations }) => durations),
     );
-    this.catchUps = new Histogram({
-      ...named('catch_up_duration_seconds', 'Time that a call waits for proof of freshness.'),
-      buckets: SECONDS,
-    });
+    histogram('catch_up_duration_seconds', 'Time that a call waits for proof of freshness.', [
+      this.catchUps,
+    ]);
 
     const gauge = (
       name: string,
@@ -83,17 +98,18 @@ export class Metrics {
     );
   }
 
-  /** Counted in a plain map, since a batch brings a thousand at once. */
   decided({ reason }: Decision): void {
-    this.decisions.set(reason, (this.decisions.get(reason) ?? 0) + 1);
+    add(this.decisions, reason);
   }
 
   called(operation: OperationName, code: ErrorCode | undefined, ms: number): void {
-    this.calls.inc({ operation, code: code ?? 'ok' });
-    this.durations.get(operation)?.observe(ms / 1000);
+    const calls = this.calls.get(operation);
+    if (!calls) return;
+    add(calls.codes, code ?? 'ok');
+    calls.durations.record(ms);
   }
 
   caughtUp(ms: number): void {
-    this.catchUps.observe(ms / 1000);
+    this.catchUps.record(ms);
   }
 }

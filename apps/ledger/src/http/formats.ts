@@ -10,6 +10,7 @@ import {
 } from '#api';
 import type { LedgerError } from '#domain';
 import { REQUEST_ID_HEADER } from '../request-id';
+import { IDLE_TIMEOUT_MS } from '../serve/listeners';
 import { toJson } from './serializers';
 
 export const MEDIA_TYPES = {
@@ -20,18 +21,23 @@ export const MEDIA_TYPES = {
   sse: 'text/event-stream',
 };
 
+const JSON_TYPE = `${MEDIA_TYPES.json}; charset=utf-8`;
+const KEEP_ALIVE = `timeout=${IDLE_TIMEOUT_MS / 1000}`;
+
 export function sendResponse(reply: FastifyReply, name: OperationName, response: object): void {
   const { status = 200, format } = OPERATIONS[name];
   const body = format ? String(Object.values(response)[0]) : toJson(name, response);
-  const type = `${MEDIA_TYPES[format ?? 'json']}; charset=utf-8`;
+  const bytes = Buffer.byteLength(body);
   const headers: OutgoingHttpHeaders = {
-    'content-type': type,
-    'content-length': Buffer.byteLength(body),
+    'content-type': format ? `${MEDIA_TYPES[format]}; charset=utf-8` : JSON_TYPE,
+    'content-length': bytes,
+    'keep-alive': KEEP_ALIVE,
     [REQUEST_ID_HEADER]: reply.request.id,
   };
   const { next_cursor } = response as Partial<ExportEventsResponse>;
   if (format && next_cursor !== undefined) headers['next-cursor'] = next_cursor;
-  reply.raw.writeHead(status, headers).end(body);
+  // ASCII is the same in both, and Latin-1 is only copied.
+  reply.raw.writeHead(status, headers).end(body, bytes === body.length ? 'latin1' : 'utf8');
 }
 
 /** Writes at the reader's pace. A log that fails midway is cut off, so it cannot pass for whole. */

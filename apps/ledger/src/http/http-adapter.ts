@@ -17,7 +17,6 @@ export function httpAdapter(tls: Tls | undefined): FastifyAdapter {
   const options: FastifyServerOptions = {
     requestTimeout: REQUEST_TIMEOUT_MS,
     connectionTimeout: IDLE_TIMEOUT_MS,
-    keepAliveTimeout: IDLE_TIMEOUT_MS,
     routerOptions: { maxParamLength: HEADER_BYTES },
     exposeHeadRoutes: false,
     // A request that reaches a stopping service is still answered, and its connection closed.
@@ -33,6 +32,10 @@ export function httpAdapter(tls: Tls | undefined): FastifyAdapter {
     ? { https: { ...server, ...tls, handshakeTimeout: REQUEST_TIMEOUT_MS } }
     : { http: server };
   const adapter = new FastifyAdapter({ ...options, ...transport, skipMiddie: true } as object);
-  adapter.getInstance().server.maxConnections = MAX_CONNECTIONS;
+  // `connectionTimeout` covers idle connections too, without two new timers for each request.
+  Object.assign(adapter.getInstance().server, {
+    keepAliveTimeout: 0,
+    maxConnections: MAX_CONNECTIONS,
+  });
   return adapter;
 }

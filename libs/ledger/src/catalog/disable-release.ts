@@ -25,7 +25,6 @@ export class DisableReleaseHandler implements ICommandHandler<DisableRelease> {
       name: 'disable_release',
       stream: releasesStream(plugin_id),
       part: version,
-      urgent: true,
       decide: (state) => decideDisableRelease(state.catalog, plugin_id, version),
     });
     return {

@@ -39,7 +39,6 @@ export class InstallationChanges {
       name,
       stream: installationStream(installation_id),
       workspaceId: caller.installation(this.replica.state, installation_id).current.workspace_id,
-      urgent: name === 'disable' || name === 'tombstone',
       decide: (state) => decide(state.installations.named(installation_id)),
     };
   }
@@ -68,7 +67,6 @@ export class InstallationChanges {
       stream: installationStream(installation_id),
       part: workspace_id,
       workspaceId: workspace_id,
-      urgent: name === 'narrow' || name === 'revoke',
       decide: (state) => decide(pairOf(state.installations.named(installation_id), workspace_id)),
     });
     const { sequence, replayed } = outcome;

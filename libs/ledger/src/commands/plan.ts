@@ -12,8 +12,6 @@ export interface Plan<Last extends Facts = Facts> {
   readonly part?: string;
   /** The workspace in which a confined key's audit id counts. */
   readonly workspaceId?: string;
-  /** It only takes authority away, so it goes ahead of those waiting on its stream. */
-  readonly urgent?: boolean;
   /** Changes nothing, since it runs again after a lost race. */
   readonly decide: (state: LedgerState, observedAt: Time) => Last | [Facts, Last];
 }

@@ -23,7 +23,6 @@ export class RevokeKeyHandler implements ICommandHandler<RevokeKey> {
       name: 'revoke_key',
       stream: KEYS_STREAM,
       part: command.key_id,
-      urgent: true,
       decide: (state) => decideRevokeKey(state.keys, command.key_id),
     });
     return { key: keyAfter(event, this.replica.state.keys), sequence, replayed };

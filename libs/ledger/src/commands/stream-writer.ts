@@ -137,7 +137,7 @@ export class StreamWriter {
   }
 
   private queueOf({ attempt }: Waiting): Waiting[] {
-    return attempt.plan.urgent ? this.urgent : this.ordinary;
+    return attempt.command.isUrgent ? this.urgent : this.ordinary;
   }
 }
 

@@ -5,6 +5,8 @@ export abstract class Call {
   caller!: Caller;
   /** For a call that streams: aborts when the client leaves or the service stops. */
   signal?: AbortSignal;
+  /** A command that only takes authority away, and so goes ahead of those waiting on its stream. */
+  isUrgent?: boolean;
 }
 
 /** A decision is never refused for its content or for an outage; it is denied. */

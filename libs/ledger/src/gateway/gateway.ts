@@ -138,6 +138,7 @@ export class Gateway {
       if (caller.key.principal !== undefined && writes(operation))
         request.actor = caller.key.principal;
       call = bind(useCase, request);
+      call.isUrgent = LANES[trail.name] === 'restrictions';
       // Metrics matter most in an outage, and need no stored state.
       if (outage && trail.name !== 'getMetrics') throw outage;
     }
