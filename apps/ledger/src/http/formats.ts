@@ -1,6 +1,5 @@
-import type { OutgoingHttpHeaders } from 'node:http';
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import type { FastifyReply } from 'fastify';
 import {
   OPERATIONS,
   type ExportEventsResponse,
@@ -24,42 +23,47 @@ export const MEDIA_TYPES = {
 const JSON_TYPE = `${MEDIA_TYPES.json}; charset=utf-8`;
 const KEEP_ALIVE = `timeout=${IDLE_TIMEOUT_MS / 1000}`;
 
-export function sendResponse(reply: FastifyReply, name: OperationName, response: object): void {
+export function sendAnswer(
+  response: ServerResponse,
+  requestId: string,
+  name: OperationName,
+  answer: object,
+): void {
   const { status = 200, format } = OPERATIONS[name];
-  const body = format ? String(Object.values(response)[0]) : toJson(name, response);
+  const body = format ? String(Object.values(answer)[0]) : toJson(name, answer);
   const bytes = Buffer.byteLength(body);
   const headers: OutgoingHttpHeaders = {
     'content-type': format ? `${MEDIA_TYPES[format]}; charset=utf-8` : JSON_TYPE,
     'content-length': bytes,
     'keep-alive': KEEP_ALIVE,
-    [REQUEST_ID_HEADER]: reply.request.id,
+    [REQUEST_ID_HEADER]: requestId,
   };
-  const { next_cursor } = response as Partial<ExportEventsResponse>;
+  const { next_cursor } = answer as Partial<ExportEventsResponse>;
   if (format && next_cursor !== undefined) headers['next-cursor'] = next_cursor;
   // ASCII is the same in both, and Latin-1 is only copied.
-  reply.raw.writeHead(status, headers).end(body, bytes === body.length ? 'latin1' : 'utf8');
+  response.writeHead(status, headers).end(body, bytes === body.length ? 'latin1' : 'utf8');
 }
 
 /** Writes at the reader's pace. A log that fails midway is cut off, so it cannot pass for whole. */
 export async function sendStream(
-  reply: FastifyReply,
+  response: ServerResponse,
+  requestId: string,
   format: 'sse' | 'lines',
   batches: AsyncIterable<object[]>,
 ): Promise<void> {
-  reply.hijack();
-  reply.raw.writeHead(200, {
+  response.writeHead(200, {
     'content-type': MEDIA_TYPES[format],
     'cache-control': 'no-store',
     // Tells nginx not to hold events back.
     'x-accel-buffering': 'no',
-    [REQUEST_ID_HEADER]: reply.request.id,
+    [REQUEST_ID_HEADER]: requestId,
   });
-  reply.raw.flushHeaders();
+  response.flushHeaders();
   const text =
     format === 'sse'
       ? serverSentEvents(batches as AsyncIterable<WatchEventsResponse[]>)
       : logLines(batches as AsyncIterable<ReadLogResponse[]>);
-  await pipeline(text, reply.raw).catch(() => reply.raw.destroy());
+  await pipeline(text, response).catch(() => response.destroy());
 }
 
 async function* logLines(batches: AsyncIterable<ReadLogResponse[]>): AsyncGenerator<string> {

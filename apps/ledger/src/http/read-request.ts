@@ -1,25 +1,32 @@
-import type { FastifyRequest } from 'fastify';
+import type { IncomingMessage } from 'node:http';
 import { OPERATIONS, type OperationName } from '#api';
 import { isRecord, LedgerError } from '#domain';
 import { fieldsOf, USE_CASES } from '#ledger';
 import type { Body } from './receive-body';
 
+export interface Received {
+  readonly request: IncomingMessage;
+  readonly params: Readonly<Record<string, string | undefined>>;
+  readonly query: object;
+  readonly body: Body;
+}
+
 // Replacing bad bytes would let two different ids meet.
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** The path, and the query or the body, as one set of fields. */
-export function readRequest(name: OperationName, request: FastifyRequest, body: Body): unknown {
+export function readRequest(name: OperationName, received: Received): unknown {
   const { method, format } = OPERATIONS[name];
-  const fields = method === 'GET' ? queryOf(name, request) : bodyOf(request, body);
+  const fields = method === 'GET' ? queryOf(name, received) : bodyOf(received);
   if (!isRecord(fields)) return fields;
-  for (const [field, value] of Object.entries(request.params as Record<string, string>)) {
+  for (const [field, value] of Object.entries(received.params)) {
     if ((fields[field] ?? value) !== value) {
       throw new LedgerError('invalid_request', `${field} differs from the one in the path`);
     }
     fields[field] = value;
   }
   // A browser that reconnects repeats its first URL, so the header must win.
-  const lastEventId = request.headers['last-event-id'];
+  const lastEventId = received.request.headers['last-event-id'];
   if (format === 'sse' && lastEventId) {
     fields.after = typed(lastEventId, 'integer');
     if (typeof fields.after !== 'number')
@@ -28,9 +35,9 @@ export function readRequest(name: OperationName, request: FastifyRequest, body: 
   return fields;
 }
 
-function bodyOf({ url, query }: FastifyRequest, { chunks }: Body): unknown {
+function bodyOf({ query, body: { chunks } }: Received): unknown {
   // Ignoring "?dry_run=true" would carry out what was meant as a rehearsal.
-  if (url.includes('?') && Object.keys(query as object).length > 0) {
+  if (Object.keys(query).length > 0) {
     throw new LedgerError(
       'invalid_request',
       'this call takes its fields in the JSON body, and no query',
@@ -47,15 +54,15 @@ function bodyOf({ url, query }: FastifyRequest, { chunks }: Body): unknown {
   }
 }
 
-function queryOf(name: OperationName, { url, query }: FastifyRequest): Record<string, unknown> {
+function queryOf(name: OperationName, { request, query }: Received): Record<string, unknown> {
   try {
-    decodeURIComponent(url);
+    decodeURIComponent(request.url ?? '');
   } catch {
     throw new LedgerError('invalid_request', 'the query is not percent-encoded UTF-8');
   }
   const rules = fieldsOf(USE_CASES[name][0]);
   return Object.fromEntries(
-    Object.entries(query as object).map(([field, text]) => [
+    Object.entries(query).map(([field, text]) => [
       field,
       typed(text, rules.get(field)?.schema?.type),
     ]),

@@ -3,7 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { COMMAND_DEADLINES, Lifecycle, type LedgerOptions } from '#ledger';
 import { GrpcServer } from '../grpc/grpc-server';
-import { httpAdapter } from '../http/http-adapter';
+import { HttpAdapter } from '../http/http-adapter';
 import { AppModule } from './app.module';
 import { formatAddress, type Address, type Listeners } from './listeners';
 
@@ -24,7 +24,7 @@ export async function listen(
 ): Promise<Service> {
   const app = await NestFactory.create<NestFastifyApplication>(
     AppModule.forRoot(options),
-    httpAdapter(tls),
+    new HttpAdapter(tls),
     {
       logger: false,
       abortOnError: false,
