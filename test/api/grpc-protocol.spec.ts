@@ -127,9 +127,7 @@ describe('a decision stream', () => {
 });
 
 it('refuses a health check that is not protobuf', async () => {
-  const { code } = await outcomeOf(
-    start(health.Check.path).end(frame(Buffer.of(0x1f))),
-  );
+  const { code } = await outcomeOf(start(health.Check.path).end(frame(Buffer.of(0x1f))));
   expect(code).toBe(`grpc ${status.INVALID_ARGUMENT}`);
 });
 

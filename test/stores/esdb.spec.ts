@@ -1,5 +1,5 @@
-import { PAGE_RECORDS } from '../../libs/event-store/src/event-store';
 import { StoreChangedError } from '#event-store';
+import { PAGE_RECORDS } from '../../libs/event-store/src/event-store';
 import { describeWith, useServer } from '../support/stores/describe-stores';
 import { startEsdb } from '../support/stores/esdb-server';
 import { eventually } from '../support/stores/processes';

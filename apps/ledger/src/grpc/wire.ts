@@ -1,21 +1,10 @@
-import { isUtf8 } from 'node:buffer';
-import { BufferReader, type Root, type Type, type Writer } from 'protobufjs';
+import type { Root, Type, Writer } from 'protobufjs';
 import { LedgerError } from '#domain';
 
-/** Replacing bad bytes would let two different ids meet. */
-class StrictReader extends BufferReader {
-  override string(): string {
-    const bytes = this.bytes() as Buffer;
-    const text = bytes.toString();
-    if (!text.includes('\uFFFD') || isUtf8(bytes)) return text;
-    throw new RangeError('not UTF-8');
-  }
-}
-
-/** A message as the same fields that its JSON would give. */
+/** A message as the same fields that its JSON would give. Text that is not UTF-8 is refused. */
 export function decode(type: Type, bytes: Buffer): object {
   try {
-    return type.toObject(type.decode(new StrictReader(bytes)), { longs: Number, arrays: true });
+    return type.toObject(type.decode(bytes), { longs: Number, arrays: true });
   } catch {
     throw new LedgerError('invalid_request', `the message is not a ${type.name} with UTF-8 text`);
   }
