@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { available, BenchLedger, STORES } from '../ledgers';
-import { httpDecisions } from '../load/ours';
+import { grpcLoad } from '../load/grpc';
+import { grpcDecisions, httpDecisions } from '../load/ours';
 import { CORES, onCores, peakResidentMb } from '../machine';
-import { alternating, median, msOf } from '../measure';
+import { alternating, median, msOf, type Load } from '../measure';
 import { runPeer } from '../peers/in-process';
 import { compare, figure, printHeader, printRow, type Comparison } from '../report';
+import { checksOf } from '../workload';
 import { backUpAndVerify, everydayCalls, restoreMs } from './everyday-calls';
 
 const LARGE = Number(process.env.BENCH_LARGE ?? 1_000_000);
@@ -69,33 +71,36 @@ async function decisionsAtScale(
 ): Promise<Comparison[]> {
   await large.untilProjectionsAreLive();
   const small = await BenchLedger.start('sqlite', SMALL);
-  const rates = await alternating({ large: httpDecisions(large), small: httpDecisions(small) });
-  await small.dispose();
   const at = `at ${figure(LARGE)} approvals`;
-  return [
-    {
-      work: `HTTP decisions ${at}`,
+  const rate = async (work: string, loadOn: (ledger: BenchLedger) => () => Promise<Load>) => {
+    const rates = await alternating({ large: loadOn(large), small: loadOn(small) });
+    return {
+      work: `${work} ${at}`,
       unit: '/s',
       ours: rates.large.perSecond,
       peer: `ours at ${figure(SMALL)}`,
       theirs: rates.small.perSecond,
       atLeast: 0.8,
-    },
-    {
-      work: `Peak resident memory ${at}, starting and deciding`,
-      unit: ' MB',
-      ours: peakResidentMb(large.process.child.pid),
-      peer: 'the budget',
-      theirs: 600,
-      atMost: 1,
-    },
-    {
-      work: '… while granting them all at full speed',
-      unit: ' MB',
-      ours: peakWhileWriting,
-      peer: 'the budget',
-      theirs: 600,
-      atMost: 1,
-    },
+    };
+  };
+  const memory = (work: string, ours = peakResidentMb(large.process.child.pid)) => ({
+    work,
+    unit: ' MB',
+    ours,
+    peer: 'the budget',
+    theirs: 600,
+    atMost: 1,
+  });
+  const rows = [
+    await rate('HTTP decisions', httpDecisions),
+    memory(`Peak resident memory ${at}, starting and deciding over HTTP`),
+    await rate('gRPC unary', (ledger) => {
+      const checks = checksOf(ledger.installations, ledger.approvals);
+      return grpcLoad(grpcDecisions(ledger, checks, 'Authorize'), 'unary');
+    }),
+    memory('… and then over unary gRPC'),
+    memory('… while granting them all at full speed', peakWhileWriting),
   ];
+  await small.dispose();
+  return rows;
 }

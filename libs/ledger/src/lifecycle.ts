@@ -8,6 +8,7 @@ import { Replica } from './replica/replica';
 
 /** A small ledger is compared with its store before the start ends; a large one while it serves. */
 const VERIFY_WAIT_MS = 100;
+const SMALL_LEDGER_EVENTS = 20_000;
 
 @Injectable()
 export class Lifecycle implements OnApplicationShutdown {
@@ -32,10 +33,12 @@ export class Lifecycle implements OnApplicationShutdown {
         ? error
         : new Error(`cannot use the data directory: ${causeOf(error)}`, { cause: error });
     });
-    await Promise.race([
-      this.rebuilds.settled(),
-      setTimeout(VERIFY_WAIT_MS, undefined, { ref: false }),
-    ]);
+    if (this.replica.isLoaded && this.replica.state.sequence <= SMALL_LEDGER_EVENTS) {
+      await Promise.race([
+        this.rebuilds.settled(),
+        setTimeout(VERIFY_WAIT_MS, undefined, { ref: false }),
+      ]);
+    }
     if (this.replica.haltedBy) throw this.replica.haltedBy;
     this.started$.next(true);
   }

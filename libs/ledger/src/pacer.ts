@@ -11,7 +11,11 @@ function resumeOne(): void {
 
 /** Splits long synchronous work into slices: `if (pacer.due) await pacer.pause()`. */
 export class Pacer {
-  private sliceEnd = performance.now() + SLICE_MS;
+  private sliceEnd: number;
+
+  constructor(private readonly sliceMs = SLICE_MS) {
+    this.sliceEnd = performance.now() + sliceMs;
+  }
 
   get due(): boolean {
     return performance.now() >= this.sliceEnd;
@@ -21,6 +25,6 @@ export class Pacer {
     await new Promise<void>((resolve) => {
       if (paused.push(resolve) === 1) setImmediate(resumeOne);
     });
-    this.sliceEnd = performance.now() + SLICE_MS;
+    this.sliceEnd = performance.now() + this.sliceMs;
   }
 }

@@ -35,8 +35,6 @@ const NO_SUCH_METHOD = statusOf(
   new LedgerError('not_found', 'there is no such method; reflection lists them'),
 );
 
-const ignore = (): void => undefined;
-
 /** gRPC straight on Node's HTTP/2 server. A call through grpc-js's own costs half as much again. */
 @Injectable()
 export class GrpcServer implements BeforeApplicationShutdown {
@@ -100,11 +98,12 @@ export class GrpcServer implements BeforeApplicationShutdown {
   private route(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
     const path = headers[':path'];
     // A reset is the client's affair, and 'close' follows it.
-    stream.on('error', ignore);
-    if (stream.destroyed || stream.closed) return;
+    stream.on('error', () => undefined);
+    if (stream.destroyed) return;
     this.peers.watch(new CallExchange(stream, path));
+    if (stream.closed) return;
     if (headers[':method'] !== 'POST' || !headers['content-type']?.startsWith('application/grpc')) {
-      stream.respond({ ':status': 415 }, { endStream: true });
+      stream.resume().respond({ ':status': 415 }, { endStream: true });
       return;
     }
     const call = new GrpcCall(stream, headers);

@@ -34,10 +34,13 @@ export class CallExchange implements Exchange {
   }
 
   patienceMs(): number {
+    // Node keeps a call that was reset with no error until all of it has been read and sent.
+    if (this.stream?.closed) return 0;
     if (this.isArriving) return REQUEST_TIMEOUT_MS;
     return this.stream?.writableLength ? IDLE_TIMEOUT_MS : Infinity;
   }
 
+  /** Only from a timer: inside one of Node's own callbacks, this can hang nghttp2. */
   drop(): void {
     this.stream?.close(constants.NGHTTP2_CANCEL);
     this.stream?.destroy();

@@ -8,7 +8,7 @@ import { openStore } from './open-store';
 import { requireSharedSecrets, rootTokensOf, signingKeyOf } from './secrets';
 import { listen } from './service';
 import type { ServeSettings } from './settings';
-import { keepHeapTight, tuneForShortCalls } from './tune-runtime';
+import { tuneAfterLoad, tuneForShortCalls } from './tune-runtime';
 
 /** Runs the service until SIGTERM or SIGINT. */
 export async function serve(settings: ServeSettings): Promise<void> {
@@ -35,7 +35,7 @@ export async function serve(settings: ServeSettings): Promise<void> {
       collectDefaultMetrics({ register: service.app.get(Metrics).registry });
       logger.info({ version: VERSION, http: service.url, grpc: service.grpcAddress }, 'listening');
       const loaded = service.load().then(() => {
-        keepHeapTight();
+        tuneAfterLoad();
         logger.info('ready');
       });
       await Promise.race([loaded.then(() => stopped), stopped]);

@@ -11,16 +11,21 @@ export function tuneForShortCalls(): void {
   process.nextTick(() => kept.push(executionAsyncResource()));
   // Node's pool of 8 KiB holds only ten events, and each new one is a native call.
   Buffer.poolSize = 64 * 1024;
+}
+
+/** A load is quicker without these, as nearly all that it makes is kept. */
+export function tuneAfterLoad(): void {
   // V8 would take a page's records for long-lived, and then need a full collection for every 64 MiB
   // of them.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  keepHeapTight();
 }
 
 /**
  * With memory to spare, V8 lets garbage grow to several times the state before it collects. Holding
- * it back would only slow a small heap, or the load, which leaves little garbage.
+ * it back would only slow a small heap.
  */
-export function keepHeapTight(): void {
+function keepHeapTight(): void {
   if (getHeapStatistics().used_heap_size < LARGE_HEAP_BYTES) {
     setTimeout(keepHeapTight, 1000).unref();
     return;

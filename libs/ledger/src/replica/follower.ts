@@ -7,6 +7,9 @@ import { DamagedHistoryError, type HistoryFile } from '../history/history-file';
 import { Pacer } from '../pacer';
 import { LedgerReader, type Position } from './ledger-reader';
 
+/** Until the load ends there is nothing to answer but probes and denials. */
+const LOAD_SLICE_MS = 10;
+
 /** Feeds every event, in order, to both projections, which are therefore always level. */
 export class Follower {
   readonly reader: LedgerReader;
@@ -29,7 +32,7 @@ export class Follower {
     signal: AbortSignal,
   ): Promise<Follower> {
     const state = new LedgerState();
-    const pacer = new Pacer();
+    const pacer = new Pacer(LOAD_SLICE_MS);
     let checksum = 0;
     history.checkIndexes();
     while (state.sequence < history.progress.sequence) {
