@@ -64,6 +64,6 @@ it('keeps nothing of gRPC calls that are broken off at any point', async () => {
 
   await eventually(async () => expect(await laneUse(ledger, 'streams')).toBe(0));
   expect((await overGrpc(ledger, 'listKeys')).code).toBeUndefined();
-  // A connection that it still held would keep it from stopping for minutes.
-  expect(await Promise.race([ledger.stop(), setTimeout(20_000, 'held', { ref: false })])).toBe(0);
+  // A connection that it still held would keep it from stopping.
+  expect(await Promise.race([ledger.stop(), setTimeout(5000, 'held', { ref: false })])).toBe(0);
 });
