@@ -35,7 +35,7 @@ interface Progress {
   latestMs: number;
   /** The most that any event's time lies behind that. */
   skewMs: number;
-  /** When the machine had started, as of the last `draft`. */
+  /** When the machine had started, while the file is a draft. */
   bootMs?: number;
 }
 
@@ -65,7 +65,8 @@ export class HistoryFile {
       this.progress = this.savedProgress();
     } catch (error) {
       this.database.close();
-      throw error;
+      const lacksTables = sqliteErrorCode(error) === 'SQLITE_ERROR';
+      throw lacksTables ? new DamagedHistoryError('its tables are not as they should be') : error;
     }
   }
 

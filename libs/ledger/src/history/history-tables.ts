@@ -11,7 +11,7 @@ const SCHEMA = `
     line BLOB NOT NULL
   );
   CREATE VIRTUAL TABLE terms
-    USING fts5(words, content='', detail=none, columnsize=0, tokenize='ascii');
+    USING fts5(hashes, content='', detail=none, columnsize=0, tokenize='ascii');
   -- Smaller than by default, so that no one flush or merge holds the thread for long.
   INSERT INTO terms (terms, rank) VALUES ('hashsize', 262144), ('pgsz', 1000);
   CREATE TABLE retries (
@@ -58,7 +58,7 @@ export function prepareTables(database: SqliteDatabase) {
     );
   return {
     addEvent: write<[number, number, Buffer, Buffer]>('INSERT INTO events VALUES (?, ?, ?, ?)'),
-    addTerms: write<[number, Buffer]>('INSERT INTO terms (rowid, words) VALUES (?, ?)'),
+    addTerms: write<[number, Buffer]>('INSERT INTO terms (rowid, hashes) VALUES (?, ?)'),
     addRetry: write<[number, number, number]>('INSERT INTO retries VALUES (?, ?, ?)'),
     setProgress: write<[string]>('REPLACE INTO progress VALUES (1, ?)'),
     progress: column<[], string>('SELECT json FROM progress'),

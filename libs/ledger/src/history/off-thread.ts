@@ -2,6 +2,8 @@ import { close, fstatSync, ftruncate, openSync, unlinkSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
+// Closing a descriptor drops SQLite's locks on the file. The data directory's lock still holds.
+
 const FREE_STEP_BYTES = 4 * 1024 * 1024;
 
 /** Starts to write the file out, so that a later sync has little to wait for. It promises nothing. */
