@@ -1,6 +1,6 @@
 export const IN_FLIGHT = 32;
 export const SECONDS = Number(process.env.BENCH_SECONDS ?? 3);
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 
 export interface Load {
   readonly perSecond: number;
