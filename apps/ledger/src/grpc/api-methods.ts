@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import { WORKSPACE_HEADER, type AuthorizeBatchResponse, type OperationName } from '#api';
+import type { AuthorizeBatchResponse, OperationName } from '#api';
 import { LedgerError } from '#domain';
-import type { Gateway, Inbound } from '#ledger';
-import { REQUEST_ID_HEADER, requestIdOf } from '../request-id';
+import type { Gateway } from '#ledger';
+import { inboundOf } from '../inbound';
 import type { OpenStreams } from '../serve/open-streams';
 import type { Arrival, GrpcCall, Method } from './call';
 import type { Rpc } from './protos';
@@ -18,7 +18,7 @@ type Batches = AsyncIterable<readonly object[]>;
 export function apiMethod(rpc: Rpc, gateway: Gateway, streams: OpenStreams): Method {
   const name = rpc.name as OperationName;
   const inbound = (call: GrpcCall, { messages, bytes }: Arrival) =>
-    inboundOf(call, bytes, () => decode(rpc.request, messages[0] ?? Buffer.of()));
+    inboundOf(call.headers, bytes, () => decode(rpc.request, messages[0] ?? Buffer.of()));
 
   const answer = async (call: GrpcCall, arrival: Arrival): Promise<void> => {
     try {
@@ -78,7 +78,7 @@ async function* decisionsOf(
 ): Batches {
   const decide = async ({ messages, bytes }: Arrival) => {
     const read = () => ({ requests: messages.map((message) => decode(rpc.request, message)) });
-    const answer = await gateway.call('authorizeBatch', inboundOf(call, bytes, read));
+    const answer = await gateway.call('authorizeBatch', inboundOf(call.headers, bytes, read));
     return (answer as AuthorizeBatchResponse).decisions;
   };
   // A bad key is refused at once, and not only when it first asks something.
@@ -94,16 +94,4 @@ async function* decisionsOf(
     }
     yield decisions.slice(ahead);
   }
-}
-
-/** Requests stay bytes until the key is checked. */
-function inboundOf({ headers }: GrpcCall, bytes: number, read: () => unknown): Inbound {
-  return {
-    authorization: headers.authorization,
-    workspace: headers[WORKSPACE_HEADER] as string | undefined,
-    requestId: requestIdOf(headers[REQUEST_ID_HEADER]),
-    traceparent: headers.traceparent as string | undefined,
-    bytes,
-    read,
-  };
 }

@@ -1,16 +1,16 @@
 import type { ServerResponse } from 'node:http';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { OPERATION_NAMES, OPERATIONS, WORKSPACE_HEADER, type OperationName } from '#api';
+import { OPERATION_NAMES, OPERATIONS, type OperationName } from '#api';
 import { LedgerError, LIMITS } from '#domain';
 import { Gateway, type Inbound } from '#ledger';
-import { REQUEST_ID_HEADER, requestIdOf } from '../request-id';
+import { inboundOf } from '../inbound';
 import { OpenStreams } from '../serve/open-streams';
 import { StalledPeers } from '../serve/stalled-peers';
 import { sendAnswer, sendStream } from './formats';
 import type { HttpAdapter } from './http-adapter';
 import { sendProblem } from './problem';
-import { readRequest, type Received } from './read-request';
+import { readRequest } from './read-request';
 import { receiveBody } from './receive-body';
 import { watchAnswer, watchBody } from './stalled-requests';
 
@@ -31,9 +31,11 @@ export class ApiRoutes implements OnModuleInit {
       const pattern = path.replace(/\{(\w+)\}/g, ':$1');
       apiRouter.on(method, pattern, (request, response, params, _store, query) => {
         watchBody(request, this.peers);
-        // Bodies stay bytes until the key is checked. Any media type will do: `curl -d` sends its own.
+        // Any media type will do: `curl -d` sends its own.
         receiveBody(request, (body) => {
-          void this.answer(name, response, inboundOf(name, { request, params, query, body }));
+          const bytes = Math.min(body.bytes, LIMITS.requestBytes + 1);
+          const read = () => readRequest(name, { request, params, query, body });
+          void this.answer(name, response, inboundOf(request.headers, bytes, read));
         });
       });
     }
@@ -60,16 +62,4 @@ export class ApiRoutes implements OnModuleInit {
       sendProblem(response, inbound.requestId, error as LedgerError);
     }
   }
-}
-
-function inboundOf(name: OperationName, received: Received): Inbound {
-  const { headers } = received.request;
-  return {
-    authorization: headers.authorization,
-    workspace: headers[WORKSPACE_HEADER] as string | undefined,
-    requestId: requestIdOf(headers[REQUEST_ID_HEADER]),
-    traceparent: headers.traceparent as string | undefined,
-    bytes: Math.min(received.body.bytes, LIMITS.requestBytes + 1),
-    read: () => readRequest(name, received),
-  };
 }

@@ -12,7 +12,7 @@ const HEADER_BYTES = 32 * 1024;
 
 /**
  * Nest on Fastify, behind a router for the API's own routes. Those use nothing of either, and their
- * hooks would cost an eighth of a decision.
+ * hooks would cost a twentieth of a decision.
  */
 export class HttpAdapter extends FastifyAdapter {
   readonly apiRouter: Instance<HTTPVersion.V1>;

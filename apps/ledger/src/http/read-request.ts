@@ -4,7 +4,7 @@ import { isRecord, LedgerError } from '#domain';
 import { fieldsOf, USE_CASES } from '#ledger';
 import type { Body } from './receive-body';
 
-export interface Received {
+interface Received {
   readonly request: IncomingMessage;
   readonly params: Readonly<Record<string, string | undefined>>;
   readonly query: object;
