@@ -1,4 +1,4 @@
-import { stringify, type Options } from 'csv-stringify/sync';
+import { unparse, type UnparseConfig } from 'papaparse';
 import type { Event } from '#api';
 
 const COLUMNS = [
@@ -31,13 +31,11 @@ const COLUMNS = [
 
 export const CSV_HEADER = `${COLUMNS.join(',')}\r\n`;
 
-const OPTIONS: Options = {
-  record_delimiter: 'windows',
+const OPTIONS: UnparseConfig = {
   // A spreadsheet that splits on semicolons or tabs must not find a new cell inside one of ours.
-  quoted_match: /[\s;]/,
-  escape_formulas: true,
-  // Some spreadsheets trim a cell before they look for a formula.
-  cast: { string: (text) => (/^\s/.test(text) ? `'${text}` : text) },
+  quotes: (cell: unknown) => typeof cell === 'string' && /[\s;]/.test(cell),
+  // Some spreadsheets trim a cell before they look for a formula, or take full-width signs.
+  escapeFormulae: /^[\s=+\-@＝＋－＠]/,
 };
 
 export function csvRow(event: Event): string {
@@ -51,5 +49,6 @@ export function csvRow(event: Event): string {
     key_scopes: key?.scopes,
   };
   const row = COLUMNS.map((column) => cells[column] ?? event[column as keyof Event]);
-  return stringify([row.map((cell) => (Array.isArray(cell) ? cell.join(' ') : cell))], OPTIONS);
+  const flat = row.map((cell) => (Array.isArray(cell) ? cell.join(' ') : cell));
+  return `${unparse([flat], OPTIONS)}\r\n`;
 }
