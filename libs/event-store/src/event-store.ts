@@ -72,5 +72,6 @@ export interface StoreOptions {
   readonly timeoutMs: number;
 }
 
-export const PAGE_RECORDS = 500;
+/** A larger page is no quicker to read, and under load it lives long enough to need a full collection. */
+export const PAGE_RECORDS = 128;
 export const PAGE_BYTES = 4 * 1024 * 1024;

@@ -97,7 +97,11 @@ export class GrpcConnection {
       };
       // Only 'end' promises that every message was handed over.
       stream.on('end', () => (isComplete(end, gaveMessages) ? finish() : ended()));
-      stream.on('close', ended);
+      stream.on('close', () => {
+        ended();
+        // Only a full collection frees a stream, and its listeners would keep a page alive until then.
+        stream.removeAllListeners();
+      });
     });
     return {
       send: (message) => stream.write(frame([message])),
