@@ -49,7 +49,7 @@ export type * from './state/catalog';
 export { LedgerState } from './state/ledger-state';
 export {
   installationRecordOf,
-  approvalRecordOf,
+  approvalRowOf,
   type Listed,
   type InstallationRow,
   type ApprovalRow,

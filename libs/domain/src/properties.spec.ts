@@ -87,12 +87,12 @@ function snapshotOf(state: LedgerState): string {
 
 /** Every question about every approval, at its revision and the one before, before and after expiry. */
 function decisionsOf(state: LedgerState) {
-  return state.approvals.all.flatMap(({ installation, workspace_id, current }) =>
+  return state.approvals.all.flatMap(({ installation, workspace_id, revision: latest }) =>
     [...CAPABILITIES, RESERVED].flatMap((capability_id) =>
       [
-        [current.revision, NOW],
-        [current.revision - 1, NOW],
-        [current.revision, LATER],
+        [latest, NOW],
+        [latest - 1, NOW],
+        [latest, LATER],
       ].map(([revision, now]) => {
         const { installation_id } = installation.current;
         return decisionOf(

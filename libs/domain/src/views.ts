@@ -43,11 +43,11 @@ export function requiresReview(standing: Standing): boolean {
 }
 
 export function approvalView(standing: Standing): Approval {
-  const { row, installation, approval } = standing;
+  const { installation, approval } = standing;
   const requires_review = requiresReview(standing);
   return {
     installation_id: installation.installation_id,
-    workspace_id: row.workspace_id,
+    workspace_id: approval.workspace_id,
     plugin_id: installation.plugin_id,
     revision: approval.revision,
     manifest_digest: approval.manifest_digest,
@@ -59,7 +59,7 @@ export function approvalView(standing: Standing): Approval {
       (capability_id) => denialOf(standing, { capability_id }) === undefined,
     ),
     actor: approval.actor,
-    created_at: row.created_at,
+    created_at: approval.created_at,
     updated_at: approval.updated_at,
     expires_at: approval.expires_at,
   };

@@ -1,7 +1,7 @@
 import { lists, requireDeclared } from '../capabilities';
 import { LedgerError } from '../errors';
 import type { ApprovalFacts, InstallationFacts } from '../events';
-import type { ApprovalRecord, InstallationRow } from '../state/records';
+import type { ApprovalRow, InstallationRow } from '../state/records';
 import type { Time } from '../time';
 import { requireFuture, requireLive, requireRevision, requireState } from './guards';
 
@@ -9,7 +9,7 @@ import { requireFuture, requireLive, requireRevision, requireState } from './gua
 export interface Pair {
   readonly installation: Omit<InstallationFacts, 'type'>;
   readonly workspace_id: string;
-  readonly approval: ApprovalRecord | undefined;
+  readonly approval: ApprovalRow | undefined;
 }
 
 interface Expectation {
@@ -78,7 +78,7 @@ export function approvalNotFound(): LedgerError {
   );
 }
 
-function requireActive({ installation, approval }: Pair, command: Expectation): ApprovalRecord {
+function requireActive({ installation, approval }: Pair, command: Expectation): ApprovalRow {
   requireLive(installation);
   if (!approval) throw approvalNotFound();
   requireRevision(command.expected_revision, approval.revision);
@@ -99,7 +99,7 @@ function requireInstalled(consent: Consent, { installation }: Pair): void {
 function changed(
   type: ApprovalFacts['type'],
   { installation, workspace_id, approval }: Pair,
-  after: Pick<ApprovalRecord, 'manifest_digest' | 'capability_ids' | 'expires_at'>,
+  after: Pick<ApprovalRow, 'manifest_digest' | 'capability_ids' | 'expires_at'>,
 ): ApprovalFacts {
   const before_revision = approval?.revision ?? 0;
   return {
@@ -118,6 +118,6 @@ function changed(
 }
 
 export function pairOf(installation: InstallationRow, workspace_id: string): Pair {
-  const approval = installation.approvals.get(workspace_id)?.current;
+  const approval = installation.approvals.get(workspace_id);
   return { installation: installation.current, workspace_id, approval };
 }

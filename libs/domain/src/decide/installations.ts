@@ -112,7 +112,7 @@ function nextRevision(
 
 function changesOf({ current, approvals }: InstallationRow, next: Manifest): UpgradeChanges {
   let approvals_to_review = 0;
-  for (const { current: approval } of approvals.values()) {
+  for (const approval of approvals.values()) {
     if (!approval.revoked && approval.manifest_digest !== next.manifest_digest)
       approvals_to_review++;
   }

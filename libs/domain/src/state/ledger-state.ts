@@ -41,7 +41,7 @@ export class LedgerState {
   standingOf(row: ApprovalRow, now: Time): Standing {
     const installation = row.installation.current;
     const releaseDisabled = this.releaseDisabledAt(installation) !== undefined;
-    return { row, installation, approval: row.current, releaseDisabled, now };
+    return { installation, approval: row, releaseDisabled, now };
   }
 
   /** The sequence that disabled the release which the installation is pinned to, if any did. */

@@ -22,8 +22,18 @@ export interface InstallationRow extends Listed {
   readonly approvals: Map<string, ApprovalRow>;
 }
 
-/** An approval as one event left it. */
-export interface ApprovalRecord {
+/** What no later event of an approval changes. */
+interface ApprovalOrigin extends Listed {
+  readonly installation: InstallationRow;
+  readonly workspace_id: string;
+  readonly created_at: Time;
+}
+
+/**
+ * An approval as one event left it. To keep a million of them small, the state overwrites its own
+ * at their next event, so a value must be read afresh after every `await`.
+ */
+export interface ApprovalRow extends ApprovalOrigin {
   readonly sequence: number;
   readonly revision: number;
   readonly manifest_digest: string;
@@ -32,13 +42,6 @@ export interface ApprovalRecord {
   readonly actor: string;
   readonly updated_at: Time;
   readonly expires_at: Time | null;
-}
-
-export interface ApprovalRow extends Listed {
-  readonly installation: InstallationRow;
-  readonly workspace_id: string;
-  readonly created_at: Time;
-  current: ApprovalRecord;
 }
 
 export interface WorkspaceRow {
@@ -61,9 +64,8 @@ export interface KeyRow extends KeyGrant, Listed {
 
 /** Everything that a decision about one approval depends on, at one moment. */
 export interface Standing {
-  readonly row: ApprovalRow;
   readonly installation: InstallationRecord;
-  readonly approval: ApprovalRecord;
+  readonly approval: ApprovalRow;
   readonly releaseDisabled: boolean;
   readonly now: Time;
 }
@@ -90,8 +92,15 @@ export function installationRecordOf({
   };
 }
 
-export function approvalRecordOf({ sequence, event }: Numbered<ApprovalFacts>): ApprovalRecord {
+export function approvalRowOf(
+  { first_sequence, installation, workspace_id, created_at }: ApprovalOrigin,
+  { sequence, event }: Numbered<ApprovalFacts>,
+): ApprovalRow {
   return {
+    first_sequence,
+    installation,
+    workspace_id,
+    created_at,
     sequence,
     revision: event.after_revision,
     manifest_digest: shared(event.after_digest),

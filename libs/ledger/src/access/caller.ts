@@ -35,7 +35,7 @@ export class Caller {
   sees(workspaceId: string): boolean {
     const { principal } = this.key;
     return (
-      (this.boundTo ?? workspaceId) === workspaceId &&
+      (this.boundTo === undefined || this.boundTo === workspaceId) &&
       (principal === undefined || this.ownership.owns(principal, workspaceId))
     );
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import {
-  approvalRecordOf,
+  approvalRowOf,
   installationRecordOf,
   isApprovalEvent,
   isInstallationEvent,
@@ -65,12 +65,12 @@ export class Timeline {
         ? current
         : installationRecordOf(found(this.lastOfInstallation(row.installation, sequence)));
     const approval =
-      row.current.sequence <= sequence
-        ? row.current
-        : approvalRecordOf(found(this.lastOfApproval(row, sequence)));
+      row.sequence <= sequence
+        ? row
+        : approvalRowOf(row, found(this.lastOfApproval(row, sequence)));
     const releaseDisabled =
       (this.replica.state.releaseDisabledAt(installation) ?? Infinity) <= sequence;
-    return { row, installation, approval, releaseDisabled, now: time };
+    return { installation, approval, releaseDisabled, now: time };
   }
 
   lastOfInstallation(

@@ -64,18 +64,18 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   }
 
   private evidenceOf(standing: Standing, capabilityId: string, until: number) {
-    const { row, installation, approval } = standing;
+    const { installation, approval } = standing;
     const aboutCapability = [TERMS.capability_id(capabilityId)];
-    const conferredBy = this.timeline.lastOfApproval(row, until, {
+    const conferredBy = this.timeline.lastOfApproval(approval, until, {
       search: [aboutCapability],
       test: ({ type, capability_ids }) =>
         (type === 'grant' || type === 'upgrade_review') && lists(capability_ids, capabilityId),
     })?.sequence;
-    const lastMention = this.timeline.lastOfApproval(row, until, {
+    const lastMention = this.timeline.lastOfApproval(approval, until, {
       search: [aboutCapability],
       test: (event) => capabilitiesOf(event).includes(capabilityId),
     });
-    const lastManifest = this.timeline.lastOfInstallation(row.installation, until, {
+    const lastManifest = this.timeline.lastOfInstallation(approval.installation, until, {
       search: [[TERMS.type('install'), TERMS.type('upgrade')]],
       test: ({ type }) => type === 'install' || type === 'upgrade',
     });
