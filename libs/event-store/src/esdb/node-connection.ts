@@ -24,7 +24,7 @@ const READ_GOSSIP = lastEventRequest('$mem-gossip');
  * another node unasked, ignores deadlines on reads and cannot be closed.
  */
 export class NodeConnection extends GrpcConnection {
-  private readonly appends = new Map<string, (answer: AppendOutcome | Error) => void>();
+  private appends = new Map<string, (answer: AppendOutcome | Error) => void>();
   private appendCall: Call | undefined;
 
   async gossip(): Promise<Gossip> {
@@ -79,6 +79,8 @@ export class NodeConnection extends GrpcConnection {
         refusal === undefined ? 'appended' : explainRefusal(refusal),
       );
       this.appends.delete(correlationId);
+      // V8 links a map's outgrown tables, which would carry every append into the old generation.
+      if (this.appends.size === 0) this.appends = new Map();
       return true;
     });
     const ended = (error: unknown): void => {
