@@ -1,4 +1,3 @@
-import { validateSync } from 'class-validator';
 import { LedgerError, quote } from '#domain';
 import type { Call } from './call';
 import { fieldsOf } from './field';
@@ -9,7 +8,6 @@ export function bind<UseCase extends Call>(
   request: Record<string, unknown>,
 ): UseCase {
   const fields = fieldsOf(useCase);
-  // class-validator's own whitelist lets names such as "constructor" through.
   const unknown = Object.keys(request).find((name) => !fields.has(name));
   if (unknown !== undefined) {
     const known = fields.size > 0 ? [...fields.keys()].join(', ') : 'none';
@@ -20,13 +18,14 @@ export function bind<UseCase extends Call>(
   }
   const call = new useCase();
   const values = call as Record<string, unknown>;
-  for (const name of fields.keys()) values[name] = request[name] ?? undefined;
-
-  const faults = validateSync(call, { forbidUnknownValues: false });
-  if (faults.length > 0) {
-    const messages = faults.flatMap(({ constraints }) => Object.values(constraints ?? {}));
-    throw new LedgerError('invalid_request', messages.join('; '));
+  const faults: string[] = [];
+  for (const [name, rule] of fields) {
+    const value = (values[name] = request[name] ?? undefined);
+    if (value === undefined) {
+      if (!rule.optional) faults.push(`${name} is required`);
+    } else if (!rule.accepts(value)) faults.push(`${name} must be ${rule.mustBe}`);
   }
+  if (faults.length > 0) throw new LedgerError('invalid_request', faults.join('; '));
   for (const [name, { convert }] of fields) {
     if (convert && values[name] !== undefined) values[name] = convert(values[name] as never);
   }

@@ -1,5 +1,4 @@
 import 'reflect-metadata';
-import { ValidateBy } from 'class-validator';
 
 /** One kind of request field: how it is checked, documented and made canonical. */
 export interface FieldRule {
@@ -15,20 +14,11 @@ export interface FieldRule {
 
 const FIELDS = Symbol('fields');
 
-/** Declares a field of a use case, for class-validator and for the transports. */
+/** Declares a field of a use case, for validation and for the transports. */
 export function Field(rule: FieldRule): PropertyDecorator {
   return (prototype, property) => {
-    const name = String(property);
-    const fields = new Map(fieldsOf(prototype.constructor)).set(name, rule);
+    const fields = new Map(fieldsOf(prototype.constructor)).set(String(property), rule);
     Reflect.defineMetadata(FIELDS, fields, prototype.constructor);
-    ValidateBy({
-      name: 'field',
-      validator: {
-        validate: (value) => (value === undefined ? rule.optional === true : rule.accepts(value)),
-        defaultMessage: (given) =>
-          given?.value === undefined ? `${name} is required` : `${name} must be ${rule.mustBe}`,
-      },
-    })(prototype, property);
   };
 }
 
