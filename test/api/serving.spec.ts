@@ -1,9 +1,12 @@
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
+import { connect as connectHttp2 } from 'node:http2';
 import { get as httpsGet } from 'node:https';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { connect as connectTls } from 'node:tls';
 import { Client, credentials } from '@grpc/grpc-js';
 import { grantRequest, installPlugin, manifestText, ok, question, why } from '../support/examples';
 import { startLedger, temporaryDirectory, type LedgerProcess } from '../support/ledger-process';
@@ -150,12 +153,16 @@ describe('with the default settings', () => {
   });
 });
 
-it('serves TLS, and only TLS, on both listeners', async () => {
+async function startWithTls() {
   const { caFile, certificateFile, keyFile } = makeCertificates(temporaryDirectory());
   const ledger = await startLedger({
     env: { ...PATIENT, LEDGER_TLS_CERT_FILE: certificateFile, LEDGER_TLS_KEY_FILE: keyFile },
   });
-  const ca = readFileSync(caFile);
+  return { ledger, ca: readFileSync(caFile) };
+}
+
+it('serves TLS, and only TLS, on both listeners', async () => {
+  const { ledger, ca } = await startWithTls();
   const [response] = await once(
     httpsGet(`${ledger.url}/v1/keys`, { ca, headers: headersOf(ledger), agent: false }),
     'response',
@@ -168,6 +175,24 @@ it('serves TLS, and only TLS, on both listeners', async () => {
 
   await expect(fetch(`${ledger.url.replace('https', 'http')}/healthz`)).rejects.toThrow();
   await expect(healthOf(grpcClient(ledger))).rejects.toMatchObject({ code: 14 });
+});
+
+it('stops without waiting on a gRPC connection whose handshake ends after SIGTERM', async () => {
+  const { ledger, ca } = await startWithTls();
+  const address = new URL(`https://${ledger.grpcAddress}`);
+  const socket = connect(Number(address.port), address.hostname);
+  await once(socket, 'connect');
+  // A later connection that is answered shows that this one has been accepted.
+  const later = connectHttp2(address, { ca, servername: 'localhost' });
+  await once(later, 'remoteSettings');
+  const exitCode = ledger.stop();
+  await once(later, 'goaway');
+  const session = connectHttp2(address, {
+    createConnection: () =>
+      connectTls({ socket, ca, servername: 'localhost', ALPNProtocols: ['h2'] }),
+  });
+  await once(session, 'goaway', { signal: AbortSignal.timeout(5000) });
+  expect(await exitCode).toBe(0);
 });
 
 it('on SIGTERM finishes a command in flight, ends open streams, and exits with 0', async () => {

@@ -78,6 +78,8 @@ export class GrpcServer implements BeforeApplicationShutdown {
       this.sessions.add(session.once('close', () => this.sessions.delete(session)));
       closeWhenIdle(session);
       session.on('stream', (stream, headers) => this.route(stream, headers));
+      // Its TLS handshake may have ended after the stop began.
+      if (!server.listening) session.close();
     });
     await once(server.listen(address), 'listening');
     return (server.address() as AddressInfo).port;
