@@ -10,8 +10,8 @@ export async function rebuilds(): Promise<void> {
   const rows: Comparison[] = [];
   for (const store of available('sqlite', 'postgres', 'esdb')) {
     const ledger = await BenchLedger.start(store, EVENTS);
-    if (store === 'sqlite') rows.push(...(await decisionsBeside(ledger)));
-    else rows.push(await rebuildRate(ledger));
+    if (store !== 'sqlite') rows.push(await rebuildRate(ledger));
+    rows.push(...(await decisionsBeside(ledger)));
     await ledger.dispose();
   }
   compare(...rows);
@@ -49,8 +49,8 @@ async function decisionsBeside(ledger: BenchLedger): Promise<Comparison[]> {
   const { client } = ledger;
   const load = httpDecisions(ledger);
   let cursor: string | undefined;
-  const chores = {
-    'a rebuild': () => rebuild(ledger),
+  // These read only the replica's own files, whatever its store.
+  const localChores = {
     'a CSV export': async () => ({ next_cursor: cursor } = await client.exportEvents({ cursor })),
     'a backup': async () => {
       for await (const lines of client.readLog()) void lines;
@@ -58,6 +58,10 @@ async function decisionsBeside(ledger: BenchLedger): Promise<Comparison[]> {
     'a list that scans every approval': () =>
       client.listApprovals({ state: 'revoked', limit: 1000 }),
     'lists of 1,000 approvals': () => client.listApprovals({ limit: 1000 }),
+  };
+  const chores = {
+    [`a rebuild on ${STORES[ledger.store]}`]: () => rebuild(ledger),
+    ...(ledger.store === 'sqlite' && localChores),
   };
   const during = (chore: () => Promise<unknown>) => async (): Promise<Load> => {
     let loading = true;
