@@ -5,7 +5,7 @@ import { isRecord, LedgerError, LIMITS } from '#domain';
 import { Authenticator, type Claim } from '../access/authenticator';
 import type { Caller } from '../access/caller';
 import { requireOperationAllowed, requireRequestAllowed } from '../access/permissions';
-import { isHistoryFailure } from '../history/history-file';
+import { isHistoryFailure } from '../history/history-errors';
 import { LedgerOptions } from '../ledger-options';
 import { Metrics } from '../metrics';
 import { causeOf } from '../replica/cause-of';

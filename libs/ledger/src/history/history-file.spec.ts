@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { leafHash } from '#merkle-log';
 import { temporaryDirectory } from '../../../../test/support/ledger-process';
 import { codec } from '../codec/event-codec';
-import { HistoryFile, isDamage, isHistoryFailure } from './history-file';
+import { isDamage, isHistoryFailure } from './history-errors';
+import { HistoryFile } from './history-file';
 import { TERMS } from './terms';
 
 /** As SQLite does by itself when the disk fills. */

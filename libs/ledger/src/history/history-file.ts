@@ -1,5 +1,3 @@
-import { hash } from 'node:crypto';
-import { uptime } from 'node:os';
 import { crc32 } from 'node:zlib';
 import { firstWhere, type LedgerEvent, type Numbered } from '#domain';
 import { openDatabase, sqliteErrorCode, type SqliteDatabase } from '#event-store';
@@ -7,24 +5,10 @@ import { Frontier, HASH_BYTES, subtreesOf, type NodeSource } from '#merkle-log';
 import { codec } from '../codec/event-codec';
 import { DivergedError } from '../replica/kept-checkpoint';
 import type { Entry, Position } from '../replica/ledger-reader';
+import { DamagedHistoryError } from './history-errors';
 import { INDEX_TABLES, prepareTables, switchToWal, type HistoryTables } from './history-tables';
+import { commandKey, workspaceKey } from './retry-keys';
 import { subjectsOf, termsOf, wordsOf, type Search, type Term } from './terms';
-
-/** The file does not hold what was written to it. It is thrown away and filled again. */
-export class DamagedHistoryError extends Error {
-  override readonly name = 'DamagedHistoryError';
-}
-
-export function isDamage(error: unknown): boolean {
-  return (
-    error instanceof DamagedHistoryError || /CORRUPT|NOTADB/.test(sqliteErrorCode(error) ?? '')
-  );
-}
-
-/** After these the history must be loaded again. */
-export function isHistoryFailure(error: unknown): boolean {
-  return error instanceof DamagedHistoryError || sqliteErrorCode(error) !== undefined;
-}
 
 interface Progress {
   sequence: number;
@@ -39,7 +23,6 @@ interface Progress {
   bootMs?: number;
 }
 
-const BOOT_TOLERANCE_MS = 3000;
 const NEWLINE = Buffer.from('\n');
 const CHUNK_LINES = 128;
 const CHUNK_BYTES = 128 * 1024;
@@ -93,27 +76,9 @@ export class HistoryFile {
     this.hasUnsavedRows = false;
   }
 
-  /**
-   * Until `endDraft`, saves do not wait for the disk. They outlive the process, but a machine that
-   * stops may keep any part of them.
-   */
-  beginDraft(): void {
-    this.database.pragma('synchronous = OFF');
-    this.progress.bootMs = bootMs();
-  }
-
-  /** Whether an earlier draft can be trusted: the machine has run ever since. */
-  get isIntactDraft(): boolean {
-    return Math.abs((this.progress.bootMs ?? 0) - bootMs()) < BOOT_TOLERANCE_MS;
-  }
-
-  /** Saves, and makes the whole file durable. */
-  endDraft(position: Position): void {
-    this.save(position);
-    this.database.pragma('synchronous = FULL');
-    // SQLite syncs only a commit that changes something.
-    this.progress.bootMs = undefined;
-    this.save(position);
+  /** Whether saves wait for the disk. Only between a `save` and the next `apply`. */
+  setSynced(isSynced: boolean): void {
+    this.database.pragma(`synchronous = ${isSynced ? 'FULL' : 'OFF'}`);
   }
 
   /** For the live file, just after a `save`: from now on it grows by little at a time. */
@@ -237,23 +202,6 @@ export class HistoryFile {
   }
 }
 
-function bootMs(): number {
-  return Date.now() - uptime() * 1000;
-}
-
 function missing(sequence: number): DamagedHistoryError {
   return new DamagedHistoryError(`event ${sequence} is missing`);
-}
-
-function commandKey({ stream, audit_id }: Pick<LedgerEvent, 'stream' | 'audit_id'>): number {
-  return shortHash(`${stream} ${audit_id}`);
-}
-
-function workspaceKey(workspaceId: string | undefined): number {
-  return workspaceId === undefined ? 0 : shortHash(workspaceId);
-}
-
-/** 48 bits of SHA-256: small to index, and too costly for a caller to pile collisions on. */
-function shortHash(text: string): number {
-  return parseInt(hash('sha256', text, 'hex').slice(0, 12), 16);
 }

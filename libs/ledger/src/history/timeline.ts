@@ -18,7 +18,7 @@ import {
 import { now } from '../clock';
 import { Replica } from '../replica/replica';
 import { searchFor, type EventFilter } from './event-filter';
-import { DamagedHistoryError } from './history-file';
+import { DamagedHistoryError } from './history-errors';
 import { TERMS, type Search } from './terms';
 
 /** A prefix of the ledger, and the time to judge expiry by. */

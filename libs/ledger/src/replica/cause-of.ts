@@ -1,6 +1,6 @@
 import { BrokenLedgerError, LedgerError } from '#domain';
 import { StoreChangedError, StoreUnavailableError } from '#event-store';
-import { DamagedHistoryError } from '../history/history-file';
+import { DamagedHistoryError } from '../history/history-errors';
 
 const OWN_ERRORS = [
   LedgerError,

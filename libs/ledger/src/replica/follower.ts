@@ -3,7 +3,8 @@ import { BrokenLedgerError, LedgerState, type Numbered } from '#domain';
 import type { EventStore } from '#event-store';
 import type { Checkpoint } from '#merkle-log';
 import { codec, located } from '../codec/event-codec';
-import { DamagedHistoryError, type HistoryFile } from '../history/history-file';
+import { DamagedHistoryError } from '../history/history-errors';
+import type { HistoryFile } from '../history/history-file';
 import { Pacer } from '../pacer';
 import { LedgerReader, type Position } from './ledger-reader';
 

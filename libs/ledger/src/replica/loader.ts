@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { StoreChangedError, StoreUnavailableError } from '#event-store';
 import type { Checkpoint } from '#merkle-log';
 import { HistoryDirectory } from '../history/history-directory';
-import { isDamage } from '../history/history-file';
+import { isDamage } from '../history/history-errors';
 import { LedgerOptions } from '../ledger-options';
 import { Follower } from './follower';
 import { DivergedError, KeptCheckpoint } from './kept-checkpoint';

@@ -3,8 +3,10 @@ import { Injectable } from '@nestjs/common';
 import type { Projection } from '#api';
 import { BrokenLedgerError, LedgerError, LedgerState } from '#domain';
 import { StoreChangedError } from '#event-store';
+import { beginDraft, endDraft, isIntactDraft } from '../history/draft';
 import { HistoryDirectory } from '../history/history-directory';
-import { DamagedHistoryError, isHistoryFailure, type HistoryFile } from '../history/history-file';
+import { DamagedHistoryError, isHistoryFailure } from '../history/history-errors';
+import type { HistoryFile } from '../history/history-file';
 import { flushSoon } from '../history/off-thread';
 import { LedgerOptions } from '../ledger-options';
 import { Pacer } from '../pacer';
@@ -134,8 +136,8 @@ export class Rebuilds {
     let next: HistoryFile | undefined;
     try {
       next = this.directory.openNext();
-      if (isResuming && !next.isIntactDraft) throw new DamagedHistoryError('it may be torn');
-      next.beginDraft();
+      if (isResuming && !isIntactDraft(next)) throw new DamagedHistoryError('it may be torn');
+      beginDraft(next);
       await this.run(job, this.historyPass(next));
     } catch (error) {
       next?.close();
@@ -160,7 +162,7 @@ export class Rebuilds {
         saved = next.progress.sequence;
       },
       takeOver: (live) => {
-        next.endDraft(live.reader.position);
+        endDraft(next, live.reader.position);
         try {
           live.history = this.directory.promote(next, live.history);
         } catch (error) {

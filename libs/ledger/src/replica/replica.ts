@@ -4,7 +4,8 @@ import { BehaviorSubject, merge, Observable, share, Subject, timer } from 'rxjs'
 import { BrokenLedgerError, LedgerError, type LedgerState } from '#domain';
 import { StoreChangedError, StoreUnavailableError } from '#event-store';
 import { HistoryDirectory } from '../history/history-directory';
-import { isDamage, type HistoryFile } from '../history/history-file';
+import { isDamage } from '../history/history-errors';
+import type { HistoryFile } from '../history/history-file';
 import { LedgerOptions } from '../ledger-options';
 import { causeOf } from './cause-of';
 import type { Follower } from './follower';
