@@ -172,11 +172,9 @@ describeEachStore('the store contract', (location) => {
     }
   });
 
-  test.each([PAGE_RECORDS, 2 * PAGE_RECORDS + 250])('%i records come in pages', async (count) => {
+  test.each([PAGE_RECORDS, 2.5 * PAGE_RECORDS])('%i records come in pages', async (count) => {
     const store = await open(location());
-    for (let version = 0; version < count; version += 250) {
-      await store.append(to('a', version, ...range(250).map((n) => `${version + n}`)));
-    }
+    await store.append(to('a', 0, ...range(count).map(String)));
     const { lines, pages } = await readToEnd(store);
     expect(lines).toEqual(range(count).map((n) => `a@${n + 1} ${n}`));
     expect(Math.max(...pages.map((page) => page.length))).toBeLessThanOrEqual(PAGE_RECORDS);
