@@ -76,9 +76,9 @@ test.each<[string, (path: string) => void]>([
   ['emptied', (path) => truncateSync(path)],
   ['cut in half', (path) => truncateSync(path, Math.floor(statSync(path).size / 2))],
   ['without its header', (path) => overwrite(path, (bytes) => bytes.fill(0x2a, 0, 100))],
-  ['without a table', (path) => openDatabase(path).exec('DROP TABLE retries').close()],
+  ['without a table', (path) => openDatabase(path).exec('DROP TABLE progress').close()],
   ['zeroed in its events', zeroTable('events')],
-  ['zeroed in its retry index', zeroTable('retries')],
+  ["zeroed in its index's directory", zeroTable('terms_idx')],
   ['zeroed in its search index', zeroTable('terms_data')],
   ['zeroed in its position', zeroTable('progress')],
   [

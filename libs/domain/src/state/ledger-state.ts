@@ -11,11 +11,12 @@ import type { ApprovalRow, InstallationRecord, Standing, WorkspaceRow } from './
 
 export interface StreamHead {
   readonly version: number;
+  readonly sequence: number;
   /** The stream's next event may not be earlier than this. */
   readonly observed_at: Time;
 }
 
-const EMPTY_STREAM: StreamHead = { version: 0, observed_at: '' };
+const EMPTY_STREAM: StreamHead = { version: 0, sequence: 0, observed_at: '' };
 
 /** The present, folded from every event in order. It grows with its subjects, not their history. */
 export class LedgerState {
@@ -75,7 +76,11 @@ export class LedgerState {
         break;
       case 'install':
         this.installations.evolve({ sequence, event });
-        this.heads.set(installationStream(event.installation_id), { version: 0, observed_at });
+        this.heads.set(installationStream(event.installation_id), {
+          version: 0,
+          sequence,
+          observed_at,
+        });
         break;
       case 'upgrade':
       case 'disable':
@@ -105,7 +110,7 @@ export class LedgerState {
         for (const origin of event.retired_origins) this.retiredOrigins.add(origin);
         break;
     }
-    this.heads.set(event.stream, { version: event.stream_version, observed_at });
+    this.heads.set(event.stream, { version: event.stream_version, sequence, observed_at });
     this.sequence = sequence;
   }
 }

@@ -72,16 +72,22 @@ export class Attempt {
     return entries;
   }
 
-  /** Finds the entries in the ledger, if these very ones were stored. */
-  storedAs(live: Follower, entries: readonly Buffer[]): Outcome | undefined {
+  /** Finds the entries, which end at `version`, in the ledger, if these very ones were stored. */
+  storedAs(live: Follower, entries: readonly Buffer[], version: number): Outcome | undefined {
     const last = entries.at(-1)?.toString();
-    const stored = this.namesakes(live).find(({ line }) => line === last);
+    const head = live.state.headOf(this.plan.stream);
+    if (head.version < version) return undefined;
+    // An append's events lie side by side, so only a later append makes a search needful.
+    const likely = live.history.numbered(head.sequence - (head.version - version));
+    const stored =
+      likely.line === last ? likely : this.namesakes(live).find(({ line }) => line === last);
     return stored && { ...stored, replayed: false };
   }
 
-  private namesakes({ history }: Follower) {
+  private namesakes({ history, auditIds }: Follower) {
     const { stream, workspaceId } = this.plan;
     const { audit_id, caller } = this.command;
+    if (!auditIds.mayHold(audit_id)) return [];
     return history
       .commandsNamed({ stream, audit_id }, workspaceId)
       .filter(({ event }) => !caller.confined || subjectsOf(event).workspace_id === workspaceId);

@@ -126,8 +126,10 @@ export class StreamWriter {
       }
     });
     if (outcome === 'conflict' && sends === 1) return;
+    let version = append.expectedVersion;
     for (const { waiting, entries } of members) {
-      const stored = waiting.attempt.storedAs(this.replica.live, entries);
+      version += entries.length;
+      const stored = waiting.attempt.storedAs(this.replica.live, entries, version);
       if (!stored && outcome === 'appended')
         throw unavailable('the store did not give back what it took');
       if (!stored) continue;

@@ -6,8 +6,8 @@ import { codec } from '../codec/event-codec';
 import { DivergedError } from '../replica/kept-checkpoint';
 import type { Entry, Position } from '../replica/ledger-reader';
 import { DamagedHistoryError } from './history-errors';
-import { INDEX_TABLES, prepareTables, switchToWal, type HistoryTables } from './history-tables';
-import { commandKey, workspaceKey } from './retry-keys';
+import { prepareTables, switchToWal, type HistoryTables } from './history-tables';
+import { retryWord } from './retries';
 import { subjectsOf, termsOf, wordsOf, type Search, type Term } from './terms';
 
 interface Progress {
@@ -28,7 +28,7 @@ const CHUNK_LINES = 128;
 const CHUNK_BYTES = 128 * 1024;
 
 /**
- * The `history` projection: a local copy of every line, a search index, the retry index and the
+ * The `history` projection: a local copy of every line, an index for searches and retries, and the
  * Merkle tree. What is applied can be read at once, and outlives the process from the next `save`.
  */
 export class HistoryFile {
@@ -63,9 +63,8 @@ export class HistoryFile {
     progress.latestMs = Math.max(progress.latestMs, ms);
     progress.skewMs = Math.max(progress.skewMs, progress.latestMs - ms);
     tables.addEvent.run(sequence, progress.latestMs, nodes, line);
-    tables.addTerms.run(sequence, wordsOf(termsOf(event)));
     const confinedTo = event.credential.confined && subjectsOf(event).workspace_id;
-    tables.addRetry.run(commandKey(event), workspaceKey(confinedTo), sequence);
+    tables.addTerms.run(sequence, wordsOf(termsOf(event)), retryWord(event, confinedTo));
   }
 
   /** Commits the rows together with the reader's position just after them. */
@@ -92,12 +91,10 @@ export class HistoryFile {
     this.database.close();
   }
 
-  checkIndexes(): void {
-    for (const table of INDEX_TABLES) {
-      if (this.database.pragma(`quick_check(${table})`, { simple: true }) !== 'ok') {
-        throw new DamagedHistoryError(`the table ${table} is damaged`);
-      }
-    }
+  /** The lines need no such check, as every start reads them all. */
+  checkIndex(): void {
+    if (this.database.pragma('quick_check(terms)', { simple: true }) !== 'ok')
+      throw new DamagedHistoryError('its index is damaged');
   }
 
   /** The first lines of the range (after, until], with their newlines: 128 KiB at most, or one. */
@@ -148,8 +145,8 @@ export class HistoryFile {
     command: Pick<LedgerEvent, 'stream' | 'audit_id'>,
     workspaceId: string | undefined,
   ) {
-    return this.tables.retries
-      .all(commandKey(command), workspaceKey(workspaceId))
+    return this.tables.matching
+      .all(`${retryWord(command, undefined)} OR ${retryWord(command, workspaceId)}`)
       .map((sequence) => this.numbered(sequence))
       .filter(({ event }) => event.stream === command.stream && event.audit_id === command.audit_id)
       .filter(

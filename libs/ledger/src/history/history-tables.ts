@@ -1,7 +1,7 @@
 import type { SqliteDatabase } from '#event-store';
 
 // `terms` is a contentless FTS5 table used as an inverted index: it writes in sorted batches and
-// intersects by skipping, which a b-tree for each filter would not.
+// intersects by skipping. A b-tree of hashes would have most of its pages rewritten at every save.
 const SCHEMA = `
   BEGIN;
   CREATE TABLE events (
@@ -11,18 +11,11 @@ const SCHEMA = `
     line BLOB NOT NULL
   );
   CREATE VIRTUAL TABLE terms
-    USING fts5(hashes, content='', detail=none, columnsize=0, tokenize='ascii');
+    USING fts5(hashes, retry, content='', detail=none, columnsize=0, tokenize='ascii');
   -- Smaller than by default, so that no one flush or merge holds the thread for long.
   INSERT INTO terms (terms, rank) VALUES ('hashsize', 262144), ('pgsz', 1000);
-  CREATE TABLE retries (
-    command INTEGER, workspace INTEGER, sequence INTEGER,
-    PRIMARY KEY (command, workspace, sequence)
-  ) WITHOUT ROWID;
   CREATE TABLE progress (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
   COMMIT`;
-
-/** The tables that are not read, and so checked, in full at every start. */
-export const INDEX_TABLES = ['retries', 'terms'];
 
 interface Column<Parameters extends unknown[], Value> {
   get(...values: Parameters): Value | undefined;
@@ -44,7 +37,7 @@ export function prepareTables(database: SqliteDatabase) {
   database.pragma('page_size = 16384');
   database.pragma('locking_mode = EXCLUSIVE');
   database.pragma('synchronous = FULL');
-  database.pragma('cache_size = -24576');
+  database.pragma('cache_size = -8192');
   if (database.pragma('schema_version', { simple: true }) === 0) database.exec(SCHEMA);
   const column = <Parameters extends unknown[], Value>(sql: string): Column<Parameters, Value> =>
     database.prepare<Parameters, Value>(sql).pluck();
@@ -58,8 +51,9 @@ export function prepareTables(database: SqliteDatabase) {
     );
   return {
     addEvent: write<[number, number, Buffer, Buffer]>('INSERT INTO events VALUES (?, ?, ?, ?)'),
-    addTerms: write<[number, Buffer]>('INSERT INTO terms (rowid, hashes) VALUES (?, ?)'),
-    addRetry: write<[number, number, number]>('INSERT INTO retries VALUES (?, ?, ?)'),
+    addTerms: write<[number, Buffer, string]>(
+      'INSERT INTO terms (rowid, hashes, retry) VALUES (?, ?, ?)',
+    ),
     setProgress: write<[string]>('REPLACE INTO progress VALUES (1, ?)'),
     progress: column<[], string>('SELECT json FROM progress'),
     line: column<[number], string>('SELECT CAST(line AS TEXT) FROM events WHERE sequence = ?'),
@@ -72,9 +66,7 @@ export function prepareTables(database: SqliteDatabase) {
     ),
     nodes: column<[number], Buffer>('SELECT nodes FROM events WHERE sequence = ?'),
     latestMs: column<[number], number>('SELECT latest_ms FROM events WHERE sequence = ?'),
-    retries: column<[number, number], number>(
-      'SELECT sequence FROM retries WHERE command = ? AND workspace IN (0, ?)',
-    ),
+    matching: column<[string], number>('SELECT rowid FROM terms WHERE terms MATCH ?'),
     oldestFirst: search('ASC'),
     newestFirst: search('DESC'),
   };

@@ -5,6 +5,7 @@ import type { Checkpoint } from '#merkle-log';
 import { codec, located } from '../codec/event-codec';
 import { DamagedHistoryError } from '../history/history-errors';
 import type { HistoryFile } from '../history/history-file';
+import { SeenAuditIds } from '../history/retries';
 import { Pacer } from '../pacer';
 import { LedgerReader, type Position } from './ledger-reader';
 
@@ -21,6 +22,7 @@ export class Follower {
     store: EventStore,
     public state: LedgerState,
     public history: HistoryFile,
+    readonly auditIds: SeenAuditIds,
   ) {
     this.reader = readerAfter(store, history);
     this.loadedFromHistory = state.sequence > 0;
@@ -33,15 +35,18 @@ export class Follower {
     signal: AbortSignal,
   ): Promise<Follower> {
     const state = new LedgerState();
+    const auditIds = new SeenAuditIds();
     const pacer = new Pacer(LOAD_SLICE_MS);
     let checksum = 0;
-    history.checkIndexes();
+    history.checkIndex();
     while (state.sequence < history.progress.sequence) {
       const { bytes } = history.lines(state.sequence, history.progress.sequence);
       checksum = crc32(bytes, checksum);
       for (const line of bytes.toString().slice(0, -1).split('\n')) {
         try {
-          state.evolve(codec.reread(line));
+          const event = codec.reread(line);
+          state.evolve(event);
+          auditIds.add(event.audit_id);
         } catch {
           throw new DamagedHistoryError(`event ${state.sequence + 1} is unreadable`);
         }
@@ -51,7 +56,7 @@ export class Follower {
     }
     if (checksum !== history.progress.checksum)
       throw new DamagedHistoryError('its lines have changed');
-    return new Follower(store, state, history);
+    return new Follower(store, state, history, auditIds);
   }
 
   /** Each page is applied in one synchronous step, so no query sees the projections differ. */
@@ -60,6 +65,7 @@ export class Follower {
       for (const entry of entries) {
         evolve(this.state, entry);
         this.history.apply(entry);
+        this.auditIds.add(entry.event.audit_id);
       }
       return undefined;
     }, afterPage);
