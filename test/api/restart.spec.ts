@@ -15,7 +15,7 @@ import { overGrpc, overHttp, type Json } from '../support/transports';
 import { headOf, mintKey, PATIENT } from './support/test-ledger';
 
 describeOnEachStore('a restart', (newLedger) => {
-  it('keeps every answer, retry, cursor and key, after a kill and with the projections deleted', async () => {
+  it('keeps every answer, retry, cursor and key, after a kill, a stop and the loss of the projections', async () => {
     const ledger = await startLedger({ env: { ...newLedger(), ...PATIENT } });
     const { token } = await mintKey(ledger, ['authorize']);
     const installation = await installPlugin(ledger);
@@ -72,6 +72,9 @@ describeOnEachStore('a restart', (newLedger) => {
     await ledger.start();
     expect(await answers()).toEqual(before);
     expect(await ledger.stop()).toBe(0);
+    await ledger.start();
+    expect(await answers()).toEqual(before);
+    await ledger.stop();
     rmSync(join(ledger.dataDir, 'projections'), { recursive: true });
     await ledger.start();
     expect(await answers()).toEqual(before);
