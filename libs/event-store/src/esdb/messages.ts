@@ -12,7 +12,9 @@ export interface Position {
   readonly prepare: string;
 }
 
-export interface EsdbEvent extends Position {
+export interface EsdbEvent {
+  readonly commit: number;
+  readonly prepare: number;
   readonly id: string;
   readonly stream: string;
   /** From 0. */
@@ -137,8 +139,8 @@ export function decodeEvent(message: Buffer): EsdbEvent | undefined {
     id: event.id?.text ?? '',
     stream: event.stream?.name ?? '',
     revision: numberOf(event.revision),
-    commit: String(numberOf(event.commit)),
-    prepare: String(numberOf(event.prepare)),
+    commit: numberOf(event.commit),
+    prepare: numberOf(event.prepare),
     // An empty field is decoded as a plain array.
     bytes: event.data.length > 0 ? event.data : Buffer.of(),
   };
