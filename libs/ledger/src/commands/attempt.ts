@@ -77,7 +77,7 @@ export class Attempt {
     const last = entries.at(-1)?.toString();
     const head = live.state.headOf(this.plan.stream);
     if (head.version < version) return undefined;
-    // An append's events lie side by side, so only a later append makes a search needful.
+    // An append's events lie side by side, so a search is needed only after a later append.
     const likely = live.history.numbered(head.sequence - (head.version - version));
     const stored =
       likely.line === last ? likely : this.namesakes(live).find(({ line }) => line === last);
