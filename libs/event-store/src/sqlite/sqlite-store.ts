@@ -37,7 +37,7 @@ export class SqliteStore implements EventStore {
       this.database.pragma('synchronous = FULL');
       // A plain fsync on macOS stops at the drive's cache.
       this.database.pragma('fullfsync = ON');
-      // It is read at its end, or once from start to end, so a larger cache would not be hit.
+      // Events are read at the end, or once from start to end, which would only fill a larger cache.
       this.database.pragma('cache_size = -4096');
       migrate(this.database);
       this.statements = prepare(this.database);

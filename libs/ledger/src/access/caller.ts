@@ -35,7 +35,7 @@ export class Caller {
   sees(workspaceId: string): boolean {
     const { principal } = this.key;
     return (
-      (this.boundTo === undefined || this.boundTo === workspaceId) &&
+      (this.boundTo ?? workspaceId) === workspaceId &&
       (principal === undefined || this.ownership.owns(principal, workspaceId))
     );
   }

@@ -68,7 +68,7 @@ function isWantedRow(query: ListApprovals, { installation, workspace_id }: Appro
   return (
     (query.installation_id ?? installation_id) === installation_id &&
     (query.plugin_id ?? plugin_id) === plugin_id &&
-    (query.workspace_id === undefined || query.workspace_id === workspace_id) &&
+    (query.workspace_id ?? workspace_id) === workspace_id &&
     query.caller.sees(workspace_id)
   );
 }
